@@ -1,0 +1,92 @@
+package git
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+)
+
+// EmptyTree is the tree with nothing in it, which every repository has.
+const EmptyTree = "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
+
+// Commit makes a commit by Gauntlet. The same arguments give the same commit, so repeating it is harmless.
+func (r *Repo) Commit(ctx context.Context, tree, parent, message string, at time.Time) (string, error) {
+	c := call{stdin: strings.NewReader(message)}
+	for _, who := range []string{"AUTHOR", "COMMITTER"} {
+		c.env = append(c.env, "GIT_"+who+"_NAME=Gauntlet", "GIT_"+who+"_EMAIL=gauntlet@noreply.invalid",
+			fmt.Sprintf("GIT_%s_DATE=@%d +0000", who, at.Unix()))
+	}
+	args := []string{"commit-tree", tree}
+	if parent != "" {
+		args = append(args, "-p", parent)
+	}
+	return r.run(ctx, c, args...)
+}
+
+// Edit returns the tree of base with each path set to its blob, or removed where that is "".
+func (r *Repo) Edit(ctx context.Context, base string, blobs map[string]string) (tree string, err error) {
+	var entries strings.Builder
+	for path, blob := range blobs {
+		mode := ModeFile
+		if blob == "" {
+			mode, blob = "0", EmptyTree
+		}
+		fmt.Fprintf(&entries, "%s %s\t%s\x00", mode, blob, path)
+	}
+	err = r.withIndex(ctx, base, func(c call) error {
+		c.stdin = strings.NewReader(entries.String())
+		if _, err := r.run(ctx, c, "update-index", "-z", "--index-info"); err != nil {
+			return err
+		}
+		tree, err = r.run(ctx, c, "write-tree")
+		return err
+	})
+	return tree, err
+}
+
+// ErrConflict is a change that does not fit where it is being replayed.
+var ErrConflict = errors.New("the changes conflict")
+
+// Replay returns the tree of onto with the change from one commit to another made in it.
+func (r *Repo) Replay(ctx context.Context, onto, from, to string) (tree string, err error) {
+	if onto == from {
+		return r.Tree(ctx, to)
+	}
+	patch, err := r.Patch(ctx, from, to)
+	if err != nil {
+		return "", err
+	}
+	if len(patch) == 0 {
+		return r.Tree(ctx, onto)
+	}
+	err = r.withIndex(ctx, onto, func(c call) error {
+		c.stdin = bytes.NewReader(patch)
+		if _, err := r.run(ctx, c, "apply", "--cached", "--3way", "--whitespace=nowarn"); exited(err, 1) {
+			return ErrConflict
+		} else if err != nil {
+			return err
+		}
+		tree, err = r.run(ctx, c, "write-tree")
+		return err
+	})
+	return tree, err
+}
+
+// withIndex gives use a private index that holds tree.
+func (r *Repo) withIndex(ctx context.Context, tree string, use func(call) error) error {
+	dir, err := os.MkdirTemp(r.Dir, "index-")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(dir)
+	c := call{env: []string{"GIT_INDEX_FILE=" + filepath.Join(dir, "index")}}
+	if _, err := r.run(ctx, c, "read-tree", tree); err != nil {
+		return err
+	}
+	return use(c)
+}
