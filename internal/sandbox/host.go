@@ -1,0 +1,134 @@
+package sandbox
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/netip"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+)
+
+// Options hold the operator's side of every sandbox.
+type Options struct {
+	// Dir is a scratch folder. No sandbox sees more of it than its own part.
+	Dir string
+	// Mounts are files and folders that every sandbox may read.
+	Mounts []string
+	// Hide lists folders that stay out of sight even inside a toolchain, such
+	// as Gauntlet's data. Dir and the current checkout are always hidden.
+	Hide []string
+	// Private lists the private addresses that the egress proxy may dial.
+	Private []netip.Prefix
+}
+
+// A Host starts sandboxes on this machine. It is safe for concurrent use.
+type Host struct {
+	bwrap   string
+	dir     string
+	view    view
+	private []netip.Prefix
+	// owners, when Gauntlet is root, maps root's files to the sandbox's user.
+	owners *os.File
+}
+
+// Open prepares the machine's sandboxes and proves that they hold.
+// Its errors name the cure.
+func Open(ctx context.Context, opts Options) (*Host, error) {
+	if runtime.GOOS != "linux" {
+		return nil, errNotLinux
+	}
+	bwrap, err := exec.LookPath("bwrap")
+	if err != nil {
+		return nil, errors.New("bubblewrap is not installed: run `sudo apt-get install bubblewrap`, or your system's equivalent")
+	}
+	h := &Host{bwrap: bwrap, private: opts.Private}
+	if h.dir, err = NewDir(opts.Dir, "sandboxes-"); err != nil {
+		return nil, fmt.Errorf("making the sandboxes' folder: %w", err)
+	}
+	if h.view, err = newView(h.dir, opts); err == nil {
+		err = h.selfTest(ctx)
+	}
+	if err != nil {
+		return nil, errors.Join(err, h.Close())
+	}
+	return h, nil
+}
+
+var errNotLinux = errors.New("a round needs Linux for its sandbox: use the Action, the App or a Linux virtual machine")
+
+// Close removes the host's files. Its sandboxes must have ended.
+func (h *Host) Close() error {
+	if h.owners != nil {
+		_ = h.owners.Close()
+	}
+	return Remove(h.dir)
+}
+
+// Run runs a command to its end. A command that fails or reaches a limit is a
+// Result. An error is the context's, a [*ServiceError], or a sandbox that could not start.
+func (h *Host) Run(ctx context.Context, spec Spec) (Result, error) {
+	p, err := h.Start(ctx, spec)
+	if err != nil {
+		return Result{ExitCode: -1}, err
+	}
+	return p.Wait()
+}
+
+// NewDir makes a folder in parent that only Gauntlet's user can enter, as
+// every folder that holds a sandbox's files must be. The path is absolute.
+func NewDir(parent, prefix string) (string, error) {
+	if parent == "" {
+		parent = os.TempDir()
+	}
+	parent, err := filepath.Abs(parent)
+	if err != nil {
+		return "", err
+	}
+	if err := os.MkdirAll(parent, 0o700); err != nil {
+		return "", err
+	}
+	return os.MkdirTemp(parent, prefix)
+}
+
+// Remove deletes a folder that a sandbox wrote to, read-only parts included.
+func Remove(dir string) error {
+	if os.RemoveAll(dir) == nil {
+		return nil
+	}
+	_ = walk(dir, func(root *os.Root, name string, entry fs.DirEntry) {
+		if entry.IsDir() {
+			_ = root.Chmod(name, 0o700) // RemoveAll reports whatever this leaves
+		}
+	})
+	return os.RemoveAll(dir)
+}
+
+// walk visits what can be read below dir, parents first, and follows no link out of it.
+func walk(dir string, visit func(root *os.Root, name string, entry fs.DirEntry)) error {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	descend(root, visit)
+	return nil
+}
+
+// descend is not fs.WalkDir because that skips names that are not UTF-8.
+func descend(root *os.Root, visit func(root *os.Root, name string, entry fs.DirEntry)) {
+	entries, _ := fs.ReadDir(root.FS(), ".")
+	for _, entry := range entries {
+		visit(root, entry.Name(), entry)
+		if !entry.IsDir() {
+			continue
+		}
+		if sub, err := root.OpenRoot(entry.Name()); err == nil {
+			descend(sub, visit)
+			_ = sub.Close()
+		}
+	}
+}

@@ -1,0 +1,165 @@
+package sandbox
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// credentialFiles are where package managers keep tokens inside an installation.
+var credentialFiles = []string{
+	"etc/npmrc", ".npmrc", "pip.conf", ".condarc", "condarc", "conf/settings.xml", "credentials", "credentials.toml",
+}
+
+// toolchains is what a sandbox must see for the programs on PATH to work.
+type toolchains struct {
+	mounts      []string
+	env         map[string]string
+	hiddenDirs  []string // inside mounts or the system's folders
+	hiddenFiles []string
+}
+
+// A finder works out toolchains. It errs towards showing less: the operator can add a mount.
+type finder struct {
+	// shared folders hold far more than tools, so they and their parents are never mounted.
+	shared []string
+	hidden []string
+	found  []string
+}
+
+func findToolchains(getenv func(string) string, hide []string) toolchains {
+	home := resolve(getenv("HOME"))
+	f := finder{shared: []string{
+		"/tmp", "/var/lib", "/etc", "/run", "/opt", "/home", "/root", RepoDir, HomeDir,
+		home, home + "/.local/share", home + "/.config", home + "/.cache",
+	}}
+	for _, dir := range hide {
+		// A checkout may be the home itself, whose toolchains are still wanted.
+		if dir = resolve(dir); dir != "" && !f.isShared(dir) && !slices.Contains(systemDirs, dir) {
+			f.hidden = append(f.hidden, dir)
+		}
+	}
+
+	var path []string
+	for _, dir := range append(filepath.SplitList(getenv("PATH")), "/usr/local/bin", "/usr/bin", "/bin") {
+		if !filepath.IsAbs(dir) {
+			continue
+		}
+		if dir = resolve(dir); !slices.Contains(path, dir) && f.add(f.installation(dir)) {
+			path = append(path, dir)
+			f.followLinks(dir)
+		}
+	}
+	env := map[string]string{"PATH": strings.Join(path, ":")}
+	// These are found through a variable, or through a home that the sandbox does not have.
+	for name, usual := range map[string]string{"RUSTUP_HOME": home + "/.rustup", "JAVA_HOME": "", "DOTNET_ROOT": ""} {
+		if dir := resolve(cmp.Or(getenv(name), usual)); f.add(dir) {
+			env[name] = dir
+		}
+	}
+
+	t := toolchains{env: env, mounts: outermost(f.found)}
+	for _, dir := range outermost(f.hidden) {
+		if withinAny(dir, t.mounts) || withinAny(dir, systemDirs) {
+			t.hiddenDirs = append(t.hiddenDirs, dir)
+		}
+	}
+	for _, dir := range append([]string{"/usr", "/usr/local"}, t.mounts...) {
+		for _, name := range credentialFiles {
+			file := filepath.Join(dir, name)
+			if info, err := os.Lstat(file); err == nil && info.Mode().IsRegular() && resolve(file) == file {
+				t.hiddenFiles = append(t.hiddenFiles, file)
+			}
+		}
+	}
+	return t
+}
+
+// installation returns the folder that the programs in dir need: the prefix
+// around a bin folder, the root of a version manager, or else dir alone.
+func (f *finder) installation(dir string) string {
+	prefix := filepath.Dir(dir)
+	has := func(name string) bool { return exists(filepath.Join(prefix, name)) }
+	switch name := filepath.Base(dir); {
+	case f.isShared(prefix) || withinAny(dir, f.hidden):
+		return dir
+	case name == "shims" || name == "bin" && has("Cellar"):
+		return prefix
+	case name == "bin" && (has("lib") || has("libexec")) && !has(".git"):
+		return prefix
+	}
+	return dir
+}
+
+// followLinks adds what the links in dir lead to, such as the tools of pipx.
+func (f *finder) followLinks(dir string) {
+	entries, _ := os.ReadDir(dir)
+	for _, entry := range entries {
+		if entry.Type() != os.ModeSymlink {
+			continue
+		}
+		program := resolve(filepath.Join(dir, entry.Name()))
+		if info, err := os.Stat(program); err != nil || info.IsDir() || info.Mode()&0o111 == 0 {
+			continue
+		}
+		if prefix := f.installation(filepath.Dir(program)); prefix != filepath.Dir(program) {
+			program = prefix
+		}
+		f.add(program)
+	}
+}
+
+// add reports whether path will be visible.
+func (f *finder) add(path string) bool {
+	switch {
+	case path == "" || withinAny(path, f.hidden):
+		return false
+	case withinAny(path, systemDirs):
+		return true
+	case f.isShared(path) || withinAny(path, []string{RepoDir, HomeDir, "/proc", "/etc"}):
+		return false
+	}
+	f.found = append(f.found, path)
+	return true
+}
+
+func (f *finder) isShared(dir string) bool {
+	return slices.ContainsFunc(f.shared, func(shared string) bool { return within(shared, dir) })
+}
+
+// checkoutOf returns the git working tree that holds dir, or "".
+func checkoutOf(dir string) string {
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if exists(filepath.Join(dir, ".git")) {
+			return dir
+		}
+	}
+	return ""
+}
+
+// outermost drops every path that another one holds.
+func outermost(paths []string) (kept []string) {
+	for _, path := range slices.Sorted(slices.Values(paths)) {
+		if !withinAny(path, kept) {
+			kept = append(kept, path)
+		}
+	}
+	return kept
+}
+
+// resolve returns the absolute path without links, or "" if nothing is there.
+func resolve(path string) string {
+	if path == "" {
+		return ""
+	}
+	path, _ = filepath.Abs(path)
+	path, _ = filepath.EvalSymlinks(path)
+	return path
+}
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
+}
