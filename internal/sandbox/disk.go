@@ -2,8 +2,6 @@ package sandbox
 
 import (
 	"context"
-	"io/fs"
-	"os"
 	"sync"
 	"syscall"
 	"time"
@@ -73,16 +71,6 @@ func (w *diskWatch) check() error {
 
 // smallLimit is a limit so low that the folders are quick to add up every time.
 const smallLimit = 64 << 20
-
-// Size adds up the files below dir. Each counts for a block at least, so that empty ones are not free.
-func Size(dir string) (total int64) {
-	_ = walk(dir, func(_ *os.Root, _ string, entry fs.DirEntry) {
-		if info, err := entry.Info(); err == nil {
-			total += max(info.Size(), 4096)
-		}
-	})
-	return total
-}
 
 func freeSpace(dir string) int64 {
 	var stat syscall.Statfs_t

@@ -4,11 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net/netip"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 )
 
@@ -76,59 +74,4 @@ func (h *Host) Run(ctx context.Context, spec Spec) (Result, error) {
 		return Result{ExitCode: -1}, err
 	}
 	return p.Wait()
-}
-
-// NewDir makes a folder in parent that only Gauntlet's user can enter, as
-// every folder that holds a sandbox's files must be. The path is absolute.
-func NewDir(parent, prefix string) (string, error) {
-	if parent == "" {
-		parent = os.TempDir()
-	}
-	parent, err := filepath.Abs(parent)
-	if err != nil {
-		return "", err
-	}
-	if err := os.MkdirAll(parent, 0o700); err != nil {
-		return "", err
-	}
-	return os.MkdirTemp(parent, prefix)
-}
-
-// Remove deletes a folder that a sandbox wrote to, read-only parts included.
-func Remove(dir string) error {
-	if os.RemoveAll(dir) == nil {
-		return nil
-	}
-	_ = walk(dir, func(root *os.Root, name string, entry fs.DirEntry) {
-		if entry.IsDir() {
-			_ = root.Chmod(name, 0o700) // RemoveAll reports whatever this leaves
-		}
-	})
-	return os.RemoveAll(dir)
-}
-
-// walk visits what can be read below dir, parents first, and follows no link out of it.
-func walk(dir string, visit func(root *os.Root, name string, entry fs.DirEntry)) error {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return err
-	}
-	defer root.Close()
-	descend(root, visit)
-	return nil
-}
-
-// descend is not fs.WalkDir because that skips names that are not UTF-8.
-func descend(root *os.Root, visit func(root *os.Root, name string, entry fs.DirEntry)) {
-	entries, _ := fs.ReadDir(root.FS(), ".")
-	for _, entry := range entries {
-		visit(root, entry.Name(), entry)
-		if !entry.IsDir() {
-			continue
-		}
-		if sub, err := root.OpenRoot(entry.Name()); err == nil {
-			descend(sub, visit)
-			_ = sub.Close()
-		}
-	}
 }

@@ -50,6 +50,11 @@ func (s *supervisor) run() (ending, error) {
 	if err := s.prepare(); err != nil {
 		return ending{}, err
 	}
+	if err := os.Chdir(s.Dir); err != nil {
+		// The tree is at fault and not the sandbox, so this fails the way the command would.
+		_, _ = unix.Write(commandFD+2, []byte(err.Error()+"\n"))
+		return ending{ExitCode: 2}, nil
+	}
 	go s.dialOnRequest()
 	defer s.stopServices()
 	for _, service := range s.Services {
@@ -115,7 +120,7 @@ func (s *supervisor) prepare() (err error) {
 			_ = os.Setenv("PATH", path) // for exec.LookPath
 		}
 	}
-	return os.Chdir(s.Dir)
+	return nil
 }
 
 func (s *supervisor) start(argv []string, files []uintptr) (pid int, err error) {

@@ -104,7 +104,7 @@ func (h *Host) lend(b bind) (*os.File, error) {
 	mapping := &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_IDMAP, Userns_fd: uint64(h.owners.Fd())}
 	if unix.MountSetattr(fd, "", unix.AT_EMPTY_PATH, mapping) != nil && (b.writable || b.To == RepoDir) {
 		_ = os.Chown(b.From, unprivileged, unprivileged) // the command reports what it cannot write
-		_ = walk(b.From, func(root *os.Root, name string, _ fs.DirEntry) { _ = root.Lchown(name, unprivileged, unprivileged) })
+		walk(b.From, func(root *os.Root, name string, _ fs.DirEntry) { _ = root.Lchown(name, unprivileged, unprivileged) })
 	}
 	return tree, nil
 }

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"strings"
 	"sync"
+
+	"github.com/charmbracelet/x/ansi"
 )
 
 const tailSize = 6 << 10
@@ -25,8 +27,8 @@ func (t *Tail) Write(p []byte) (int, error) {
 	return len(p), nil
 }
 
-// String returns what was kept as valid UTF-8. If the start was dropped, an
-// ellipsis stands for it and for the rest of the line that was cut.
+// String returns what was kept as valid UTF-8 without colours. If the start was
+// dropped, an ellipsis stands for it and for the rest of the line that was cut.
 func (t *Tail) String() string {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -34,5 +36,5 @@ func (t *Tail) String() string {
 	if t.cut {
 		end = append([]byte("…"), end[max(0, bytes.IndexByte(end, '\n')):]...)
 	}
-	return strings.ToValidUTF8(string(end), "\uFFFD")
+	return ansi.Strip(strings.ToValidUTF8(string(end), "\uFFFD"))
 }

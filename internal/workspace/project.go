@@ -1,0 +1,88 @@
+// Package workspace makes a project's working copies.
+//
+// A [Project] runs the config's setup command once for each set of inputs and
+// keeps what it made, a [Setup], on disk. A [Workspace] is a fresh clone of a
+// commit with a private copy of that set-up, for one builder or one
+// measurement. Once a sandbox has run in it, nothing there is trusted: it is
+// read through os.Root or git's plumbing, and its .git is never read at all.
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"sync"
+
+	"github.com/gofrs/flock"
+
+	"gauntlet/internal/config"
+	"gauntlet/internal/git"
+	"gauntlet/internal/sandbox"
+)
+
+// A Project is a repository and its config, for the length of a round.
+// It is safe for concurrent use.
+type Project struct {
+	host    *sandbox.Host
+	repo    *git.Repo
+	cfg     config.Config
+	op      config.Operator
+	scratch string
+	cache   string
+
+	mu       sync.Mutex
+	exports  map[string]string // by commit
+	inUse    []*flock.Flock    // keep set-ups from being evicted
+	removing sync.WaitGroup
+}
+
+// Open returns a project whose working copies live in scratch. Set-ups are kept
+// in cache, which any commit's set-up can poison: give each repository a folder
+// of its own, and each pull request from a fork.
+func Open(host *sandbox.Host, repo *git.Repo, cfg config.Config, op config.Operator, scratch, cache string) (*Project, error) {
+	scratch, err := sandbox.NewDir(scratch, "workspaces-")
+	if err != nil {
+		return nil, fmt.Errorf("making the workspaces' folder: %w", err)
+	}
+	return &Project{host: host, repo: repo, cfg: cfg, op: op, scratch: scratch, cache: cache, exports: map[string]string{}}, nil
+}
+
+// Close removes every working copy. Their sandboxes must have ended.
+func (p *Project) Close() error {
+	p.removing.Wait()
+	err := sandbox.Remove(p.scratch)
+	for _, lock := range p.inUse {
+		err = errors.Join(err, lock.Close())
+	}
+	return err
+}
+
+// ReadOnly returns a folder with the files of commit and no .git, which the lead
+// and critics can share. It must only be mounted read-only, and lasts until Close.
+func (p *Project) ReadOnly(ctx context.Context, commit string) (string, error) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if dir, ok := p.exports[commit]; ok {
+		return dir, nil
+	}
+	dir, err := sandbox.NewDir(p.scratch, "")
+	if err == nil {
+		err = p.repo.Export(ctx, commit, dir)
+	}
+	if err != nil {
+		return "", fmt.Errorf("exporting %.7s: %w", commit, err)
+	}
+	p.exports[commit] = dir
+	return dir, nil
+}
+
+// spec is what set-up and every later step have in common.
+func (p *Project) spec(f folder) sandbox.Spec {
+	env := map[string]string{"CI": "true", "GOCACHE": sandbox.HomeDir + "/" + goCache}
+	maps.Copy(env, p.cfg.Env)
+	return sandbox.Spec{
+		Env: env, Repo: f.repo(), Dir: p.cfg.Dir, Home: f.home(),
+		Mounts: []sandbox.Mount{{From: p.repo.Objects(), To: objectsDir}},
+	}
+}

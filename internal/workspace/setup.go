@@ -1,0 +1,140 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path"
+	"strings"
+	"time"
+
+	"gauntlet/internal/git"
+	"gauntlet/internal/sandbox"
+)
+
+const setupTimeout = 30 * time.Minute
+
+// A Setup is the result of the setup command, from which workspaces are made.
+type Setup struct {
+	project *Project
+	commit  string
+	dir     folder // in the cache
+	product product
+}
+
+// A product is what set-up did to the working tree.
+type product struct {
+	// Made lists the outermost files and folders that it added.
+	Made []string
+	// Rewrote maps each tracked file that it changed to the blob it started from.
+	Rewrote map[string]string
+	// Size is the bytes that the set-up takes in the cache.
+	Size int64
+}
+
+// A SetupError is a setup command that did not succeed.
+type SetupError struct {
+	Command string
+	Reason  string
+	Log     string // the end of its output
+}
+
+func (e *SetupError) Error() string { return fmt.Sprintf("setup (%s) failed: %s", e.Command, e.Reason) }
+
+// At returns the set-up for commit, running the setup command unless the cache
+// has its result for the same inputs. That is the only step with internet
+// access, so commit must be a person's and never a builder's.
+func (p *Project) At(ctx context.Context, commit string) (*Setup, error) {
+	files, err := listCommit(ctx, p.repo, commit)
+	if err != nil {
+		return nil, fmt.Errorf("setting up %.7s: %w", commit, err)
+	}
+	s := &Setup{project: p, commit: commit}
+	s.dir, s.product, err = p.cached(ctx, p.key(files), func(f folder) (product, error) { return p.setUp(ctx, f, commit, files) })
+	if err != nil {
+		return nil, fmt.Errorf("setting up %.7s: %w", commit, err)
+	}
+	return s, nil
+}
+
+// setUp runs the command in f, and leaves there only what it made.
+func (p *Project) setUp(ctx context.Context, f folder, commit string, files listing) (product, error) {
+	made := product{Rewrote: map[string]string{}}
+	if err := os.Mkdir(f.home(), 0o700); err != nil {
+		return made, err
+	}
+	if p.cfg.Setup == "" {
+		return made, os.Mkdir(f.repo(), 0o700)
+	}
+	if err := f.checkout(ctx, p.repo, commit); err != nil {
+		return made, err
+	}
+	if err := p.runSetup(ctx, f); err != nil {
+		return made, err
+	}
+	changed, err := p.changed(ctx, f, commit)
+	if err != nil {
+		return made, err
+	}
+	for _, name := range changed {
+		if files.has(name) {
+			made.Rewrote[name] = files.files[name].Blob
+		}
+	}
+	root, err := os.OpenRoot(f.repo())
+	if err != nil {
+		return made, err
+	}
+	defer root.Close()
+	err = errors.Join(root.RemoveAll(".git"), made.keep(root, ".", files))
+	made.Size = sandbox.Size(string(f))
+	return made, err
+}
+
+func (p *Project) runSetup(ctx context.Context, f folder) error {
+	var log sandbox.Tail
+	spec := p.spec(f)
+	spec.Argv, spec.Stdout, spec.Stderr = sandbox.Shell(p.cfg.Setup), &log, &log
+	spec.Network, spec.Timeout = sandbox.Network{Public: true}, setupTimeout
+	var secrets []string
+	for _, name := range p.op.SetupEnv {
+		if value, ok := os.LookupEnv(name); ok {
+			spec.Env[name] = value
+			if len(value) >= 8 { // anything shorter is a switch, and would blot out half the log
+				secrets = append(secrets, value, "$"+name)
+			}
+		}
+	}
+	result, err := p.host.Run(ctx, spec)
+	if err != nil || result.OK() {
+		return err
+	}
+	if len(result.Blocked) > 0 {
+		result.Reason += fmt.Sprintf("; %s has a private address, which the operator can allow in GAUNTLET_ALLOW_PRIVATE", result.Blocked[0])
+	}
+	hide := strings.NewReplacer(secrets...)
+	return &SetupError{Command: p.cfg.Setup, Reason: hide.Replace(result.Reason), Log: hide.Replace(log.String())}
+}
+
+// keep notes what set-up added below dir, and deletes the commit's own files.
+func (made *product) keep(root *os.Root, dir string, commit listing) error {
+	entries, err := list(root, dir)
+	for _, entry := range entries {
+		name := path.Join(dir, entry.Name())
+		file, tracked := commit.files[name]
+		switch {
+		case commit.dirs[name] && entry.IsDir():
+			err = errors.Join(err, made.keep(root, name, commit))
+			_ = root.Remove(name) // only if nothing is left in it
+		case file.Mode == git.ModeSubmodule && entry.IsDir():
+			// Its repository went with .git, and git would stumble on the link to it.
+			err = errors.Join(err, root.RemoveAll(name+"/.git"))
+		case !tracked:
+			made.Made = append(made.Made, name)
+		case made.Rewrote[name] == "":
+			err = errors.Join(err, root.RemoveAll(name))
+		}
+	}
+	return err
+}

@@ -1,0 +1,120 @@
+package workspace
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"gauntlet/internal/sandbox"
+)
+
+// A Workspace is a private working copy with pristine set-up. Its methods that
+// read files must not be called while a sandbox is running in it.
+type Workspace struct {
+	setup  *Setup
+	dir    folder
+	commit string
+	files  listing
+}
+
+// New returns a fresh workspace at commit, which may be a builder's.
+func (s *Setup) New(ctx context.Context, commit string) (*Workspace, error) {
+	dir, err := sandbox.NewDir(s.project.scratch, "")
+	if err != nil {
+		return nil, fmt.Errorf("making a workspace: %w", err)
+	}
+	w := &Workspace{setup: s, dir: folder(dir), commit: commit}
+	if err := w.fill(ctx); err != nil {
+		w.Close()
+		return nil, fmt.Errorf("making a workspace at %.7s: %w", commit, err)
+	}
+	return w, nil
+}
+
+func (w *Workspace) fill(ctx context.Context) error {
+	const staged = "made"
+	repo, from := w.setup.project.repo, w.setup.dir
+	steps, ctx := errgroup.WithContext(ctx)
+	steps.Go(func() error { return w.dir.checkout(ctx, repo, w.commit) })
+	steps.Go(func() (err error) { w.files, err = listCommit(ctx, repo, w.commit); return err })
+	steps.Go(func() error { return copyTree(ctx, from.repo(), w.dir.join(staged)) })
+	steps.Go(func() error { return w.copyHome(ctx) })
+	if err := steps.Wait(); err != nil {
+		return err
+	}
+	// Copying straight into the checkout could follow one of the commit's links.
+	root, err := os.OpenRoot(string(w.dir))
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	return graft(root, staged, "repo", func(name string) bool { return w.rewritten(strings.TrimPrefix(name, "repo/")) })
+}
+
+// rewritten reports whether set-up changed the very version of a file that this commit has.
+func (w *Workspace) rewritten(name string) bool {
+	blob, ok := w.setup.product.Rewrote[name]
+	return ok && blob == w.files.files[name].Blob
+}
+
+// Spec returns a sandbox for building, testing or serving in w. The caller adds the command.
+func (w *Workspace) Spec() sandbox.Spec {
+	p := w.setup.project
+	spec := p.spec(w.dir)
+	spec.Network = sandbox.Network{Hosts: p.cfg.Network}
+	for _, service := range p.cfg.Services {
+		spec.Services = append(spec.Services, sandbox.Service(service))
+	}
+	return spec
+}
+
+// Fork returns a copy of w as it is now, so that two sandboxes can run at once.
+func (w *Workspace) Fork(ctx context.Context) (*Workspace, error) {
+	dir, err := sandbox.NewDir(w.setup.project.scratch, "")
+	if err == nil {
+		err = copyTree(ctx, string(w.dir), dir)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("copying a workspace: %w", err)
+	}
+	fork := *w
+	fork.dir = folder(dir)
+	return &fork, nil
+}
+
+// ErrNoFolder says that a path is not a folder inside the working tree.
+var ErrNoFolder = errors.New("there is no such folder in the repository")
+
+// Extract copies a folder of the working tree out of every sandbox's reach, and
+// opens the copy. It can be read while w is in use, until w is closed.
+func (w *Workspace) Extract(ctx context.Context, name string) (*os.Root, error) {
+	repo, err := os.OpenRoot(w.dir.repo())
+	if err != nil {
+		return nil, err
+	}
+	defer repo.Close()
+	if info, err := repo.Stat(filepath.Clean(name)); err != nil || !info.IsDir() {
+		return nil, ErrNoFolder
+	}
+	dir, err := sandbox.NewDir(string(w.dir), "")
+	if err != nil {
+		return nil, err
+	}
+	// The root has just shown that any link on the way stays inside.
+	copied := filepath.Join(dir, "copy")
+	if err := copyTree(ctx, filepath.Join(w.dir.repo(), name)+"/.", copied); err != nil {
+		return nil, err
+	}
+	sandbox.Tidy(copied)
+	return os.OpenRoot(copied)
+}
+
+// Close deletes w in the background. [Project.Close] waits, and reports what could not be deleted.
+func (w *Workspace) Close() {
+	w.setup.project.removing.Go(func() { _ = sandbox.Remove(string(w.dir)) })
+}
