@@ -6,6 +6,7 @@
 package report
 
 import (
+	"fmt"
 	"net/url"
 	"strings"
 
@@ -26,6 +27,8 @@ type Links struct {
 
 	// up leads from the file being written to the top of the record.
 	up string
+	// onePage is set when the reviews are further down the same page.
+	onePage bool
 }
 
 // Command spells a command as its reader would type it, with no markup.
@@ -53,4 +56,56 @@ func escapePath(path string) string {
 		parts[i] = strings.ReplaceAll(url.QueryEscape(part), "+", "%20")
 	}
 	return strings.Join(parts, "/")
+}
+
+// link points label at a place in the repository, where there is one to point at.
+func (l Links) link(label, place string) string {
+	if l.Repo == "" || label == "" {
+		return label
+	}
+	return "[" + label + "](" + l.Repo + "/" + place + ")"
+}
+
+func (b *body) commit(commit string) string {
+	return b.link(b.code(Short(commit)), "commit/"+escapePath(commit))
+}
+
+func (b *body) branch(name string) string { return b.link(b.code(name), "tree/"+escapePath(name)) }
+
+// place names the line of f, linked to the commit that was judged. A fork's work is never pushed.
+func (b *body) place(f run.Finding) string {
+	label, anchor := f.Path, ""
+	if f.Line > 0 {
+		label, anchor = fmt.Sprintf("%s:%d", f.Path, f.Line), fmt.Sprintf("?plain=1#L%d", f.Line)
+	}
+	if f.Commit == "" || f.Path == "" || len(f.Path) > maxName || b.r.Subject.Fork {
+		return b.code(label)
+	}
+	return b.link(b.code(label), "blob/"+escapePath(f.Commit+"/"+f.Path)+anchor)
+}
+
+// stored reports whether the record's files can be linked to.
+func (l Links) stored() bool { return l.Repo == "" || l.Record != "" }
+
+// critique links label to the whole of a review.
+func (l Links) critique(label string, v run.Review) string {
+	switch {
+	case l.onePage:
+		return "[" + label + "](#" + escapePath(v.Key) + ")"
+	case l.stored():
+		return "[" + label + "](" + l.File(v.File()) + ")"
+	}
+	return label
+}
+
+// picture shows p inside a link to it, which still works where a private repository's images do not load.
+func (l Links) picture(alt string, p run.Picture) string {
+	if p == "" || !l.stored() {
+		return ""
+	}
+	file, raw := l.File(p.File()), ""
+	if l.Repo != "" {
+		raw = "?raw=true"
+	}
+	return fmt.Sprintf("[![%s](%s%s)](%s)", alt, file, raw, file)
 }

@@ -1,0 +1,141 @@
+package report
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"gauntlet/internal/run"
+)
+
+// Fresh returns the findings that v is the first to raise, the most important first. Only those are posted.
+func Fresh(r *run.Run, v run.Review) []run.Finding {
+	fresh := slices.DeleteFunc(slices.Clone(v.Verdict.Findings), func(f run.Finding) bool { return repeats(r, v, f) })
+	run.SortFindings(fresh)
+	return fresh
+}
+
+func repeats(r *run.Run, v run.Review, f run.Finding) bool {
+	known := r.Finding(f.ID)
+	return known != nil && known.Review != v.Key
+}
+
+// Comment is one finding as a comment on the diff. nearby says that it does not sit on its own line.
+func Comment(f run.Finding, l Links, nearby bool) string {
+	b := newBody(&run.Run{}, l)
+	b.add(b.label(f), b.text(f.Text))
+	if nearby {
+		b.add(join(" ", "This is about", cmp.Or(b.place(f), "work")+",", "which is not in this diff."), b.excerpt(f))
+	}
+	b.add(b.picture("The finding on screen", f.Picture))
+	whole := run.ProgressFile
+	if f.Review != "" {
+		whole = run.Review{Key: f.Review}.File()
+	}
+	return b.finish(whole, b.howToDismiss(b.clip(f.ID, maxName)))
+}
+
+// Suggestion offers lines, from the piece called title, in place of those the comment sits on.
+// It reports false if they cannot be posted exactly as they are.
+func Suggestion(title string, lines []string) (string, bool) {
+	var code strings.Builder
+	for _, line := range lines {
+		code.WriteString(line + "\n")
+	}
+	text := code.String()
+	mark := ticks(text, 3)
+	comment := "Accepted work from the piece “" + Text(title) + "”:\n\n" + mark + "suggestion\n" + text + mark
+	return comment, breakKeys(Clean(text)) == text && len(comment) <= Limit
+}
+
+var basisName = map[run.Basis]string{
+	run.BasisGate: "measured by a gate", run.BasisBrand: "against the brand or standards", run.BasisBan: "banned by the brief",
+	run.BasisNonGoal: "a non-goal", run.BasisCriterion: "misses a criterion", run.BasisOpinion: "opinion, advisory",
+}
+
+// label says how much f matters, what it rests on, and what to call it.
+func (b *body) label(f run.Finding) string {
+	return join(" · ", "**"+cmp.Or(capital(string(f.Priority)), "Finding")+"**", basisName[f.Basis], b.code(f.ID))
+}
+
+func (b *body) excerpt(f run.Finding) string {
+	return cmp.Or(b.fence("diff", f.Hunk), b.fence("text", f.Quote))
+}
+
+func (b *body) howToDismiss(id string) string {
+	return "<sub>Not a problem? " + Code(b.Command(run.Dismiss)+" "+id+" your reason") + "</sub>"
+}
+
+// inBrief is a finding on one line.
+func (b *body) inBrief(f run.Finding) string {
+	return join(" · ", b.label(f), cmp.Or(b.place(f), b.view(f.View))) + ": " + b.text(f.Text)
+}
+
+// inFull is the most findings that a review on GitHub shows with their hunks and pictures.
+const inFull = 8
+
+// findings adds those of v that are not on the diff, and names the others.
+func (b *body) findings(v run.Review, inline []string) {
+	var full, brief, placed, repeated []string
+	for _, f := range Fresh(b.r, v) {
+		switch {
+		case slices.Contains(inline, f.ID):
+			placed = append(placed, join(" · ", b.label(f), b.place(f)))
+		case len(full) == inFull && b.Repo != "":
+			b.clipped, brief = true, append(brief, b.inBrief(f))
+		default:
+			picture := f.Picture
+			if slices.ContainsFunc(v.Pictures, func(c run.Comparison) bool { return c.After == picture }) {
+				picture = ""
+			}
+			full = append(full, join("\n\n", b.inBrief(f), b.excerpt(f), b.picture("The finding on screen", picture)))
+		}
+	}
+	for _, f := range v.Verdict.Findings {
+		retested := slices.ContainsFunc(v.Verdict.Criteria, func(a run.Assessment) bool { return a.ID == f.ID })
+		if repeats(b.r, v, f) && !retested {
+			repeated = append(repeated, b.code(f.ID))
+		}
+	}
+	b.section("Findings, with comments on the diff", placed)
+	b.add(labelled("Found again, and not posted twice", strings.Join(repeated, ", ")))
+	if len(full) > 0 {
+		b.add("#### " + count(len(full)+len(brief), map[bool]string{true: "more finding", false: "finding"}[len(placed) > 0]))
+		b.add(full...)
+	}
+	if len(brief) > 0 {
+		b.add(list(brief))
+	}
+}
+
+// Open returns what stands open in r: the findings of its ledger, and the faults of its newest work.
+func Open(r *run.Run) ([]run.Finding, []Fault) {
+	rd := r.Round()
+	return r.OpenFindings(), Faults(r.Counted(rd, newest(rd)).Faults)
+}
+
+// open adds everything that can be dismissed, with its ID.
+func (b *body) open() {
+	findings, faults := Open(b.r)
+	var items []string
+	for _, f := range findings {
+		items = append(items, b.inBrief(f))
+	}
+	for _, f := range faults {
+		items = append(items, b.fault(f))
+	}
+	if len(items) == 0 {
+		return
+	}
+	const shown = 5
+	more := items[min(shown, len(items)):]
+	b.section("Still open", items[:len(items)-len(more)])
+	if len(more) > 0 {
+		title := count(len(more), "more finding")
+		if b.Repo != "" && len(more) > 3*maxFolded {
+			b.clipped, more = true, more[:3*maxFolded]
+		}
+		b.add(fold(title, list(more)))
+	}
+	b.add(b.howToDismiss("ID"))
+}
