@@ -1,0 +1,126 @@
+package github
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"io"
+	"net/http"
+	"regexp"
+	"strconv"
+	"time"
+)
+
+// ErrRateLimited is a call that GitHub still refused for its rate after every wait it asked for.
+var ErrRateLimited = errors.New("GitHub's rate limit has not lifted")
+
+const (
+	maxTries   = 6
+	tryTimeout = time.Minute
+	firstPause = 250 * time.Millisecond
+	maxWait    = time.Hour + time.Minute // the longest limit is by the hour
+)
+
+// patient is a transport that repeats what is safe to repeat: a read that
+// failed, and any call that GitHub refused for its rate or its token.
+type patient struct {
+	next http.RoundTripper
+	// tokens is nil where next does the signing, or none is needed.
+	tokens *tokens
+}
+
+type repeatableKey struct{}
+
+// repeatable marks the calls made under ctx as harmless to make twice, whatever their method.
+func repeatable(ctx context.Context) context.Context {
+	return context.WithValue(ctx, repeatableKey{}, true)
+}
+
+func (p patient) RoundTrip(req *http.Request) (*http.Response, error) {
+	ctx := req.Context()
+	harmless := req.Method == http.MethodGet || ctx.Value(repeatableKey{}) != nil
+	renewed := false
+	for try := 0; ; try++ {
+		token, err := p.tokens.get(ctx)
+		if err != nil {
+			return nil, err
+		}
+		resp, body, err := p.send(req, token)
+		last := try == maxTries-1
+		var wait time.Duration
+		switch {
+		case err != nil || resp.StatusCode >= 500:
+			if !harmless || last {
+				return resp, err
+			}
+			wait = firstPause << try
+		case limited(resp, body):
+			if last {
+				return nil, ErrRateLimited
+			}
+			wait = min(limitWait(resp.Header, try), maxWait)
+		case resp.StatusCode == http.StatusUnauthorized && !renewed && !last && p.tokens.discard(token):
+			renewed = true
+		default:
+			// Told that no calls remain, go-github would refuse the next one itself instead of letting it wait here.
+			resp.Header.Del("X-RateLimit-Remaining")
+			resp.Header.Del("X-RateLimit-Reset")
+			return resp, nil
+		}
+		select {
+		case <-ctx.Done():
+			return nil, ctx.Err()
+		case <-time.After(wait):
+		}
+	}
+}
+
+// send makes one try and reads all of its answer, so that one cut short counts as a failure.
+func (p patient) send(req *http.Request, token string) (resp *http.Response, body []byte, err error) {
+	ctx, cancel := context.WithTimeout(req.Context(), tryTimeout)
+	defer cancel()
+	req = req.Clone(ctx)
+	if req.GetBody != nil {
+		if req.Body, err = req.GetBody(); err != nil {
+			return nil, nil, err
+		}
+	}
+	if token != "" {
+		req.Header.Set("Authorization", "Bearer "+token)
+	}
+	if resp, err = p.next.RoundTrip(req); err != nil {
+		return nil, nil, err
+	}
+	body, err = io.ReadAll(resp.Body)
+	if err = errors.Join(err, resp.Body.Close()); err != nil {
+		return nil, nil, err
+	}
+	resp.Body = io.NopCloser(bytes.NewReader(body))
+	return resp, body, nil
+}
+
+var limitWords = regexp.MustCompile(`(?i)rate.limit|abuse`)
+
+// limited tells a rate limit from a missing permission, which is a 403 too.
+func limited(resp *http.Response, body []byte) bool {
+	switch resp.StatusCode {
+	case http.StatusTooManyRequests:
+		return true
+	case http.StatusForbidden:
+		return resp.Header.Get("Retry-After") != "" || resp.Header.Get("X-RateLimit-Remaining") == "0" || limitWords.Match(body)
+	case http.StatusUnprocessableEntity:
+		return bytes.Contains(body, []byte("submitted too quickly"))
+	}
+	return false
+}
+
+// limitWait is how long GitHub asks a client to wait after a rate limit.
+func limitWait(h http.Header, try int) time.Duration {
+	if seconds, err := strconv.Atoi(h.Get("Retry-After")); err == nil {
+		return time.Duration(seconds) * time.Second
+	}
+	if reset, err := strconv.ParseInt(h.Get("X-RateLimit-Reset"), 10, 64); err == nil && h.Get("X-RateLimit-Remaining") == "0" {
+		return max(time.Until(time.Unix(reset, 0)), 0) + time.Second
+	}
+	return time.Minute << try
+}
