@@ -27,7 +27,7 @@ func (h *Hub) appJSON(login string) obj {
 
 func (h *Hub) installationJSON() obj {
 	return obj{
-		"id": InstallationID, "app_id": AppID, "app_slug": AppSlug, "account": h.userJSON(Admin),
+		"id": InstallationID, "app_id": AppID, "app_slug": AppSlug, "account": h.userJSON(Admin).with(enterprise),
 		"target_id": 1, "target_type": "Organization", "repository_selection": "all",
 		"permissions": h.permissions, "events": appEvents, "created_at": epoch, "updated_at": epoch,
 		"single_file_name": nil, "suspended_by": nil, "suspended_at": nil,
@@ -37,9 +37,10 @@ func (h *Hub) installationJSON() obj {
 func getApp(c *call) reply            { return ok(c.hub.appJSON(Bot)) }
 func listInstallations(c *call) reply { return ok(paged(c, []obj{c.hub.installationJSON()})) }
 func getRepo(c *call) reply           { return ok(c.repo.json()) }
-func getUser(c *call) reply           { return ok(c.hub.userJSON(c.params["username"]).with(profile)) }
+func getUser(c *call) reply           { return ok(c.hub.userJSON(c.params["username"])) }
 
-var profile = obj{"created_at": epoch, "updated_at": epoch}
+// enterprise holds what the description, which takes an account to be a user and an enterprise at once, adds to a user.
+var enterprise = obj{"name": Admin, "slug": Admin, "created_at": epoch, "updated_at": epoch}
 
 func getInstallation(c *call) reply {
 	if c.repo.parent != nil {

@@ -25,7 +25,7 @@ func searchIssues(c *call) reply {
 			}
 		}
 	}
-	items := each(paged(c, hits), func(i *Issue) obj { return i.json().with(obj{"score": 1}) })
+	items := each(paged(c, hits), func(i *Issue) obj { return i.json().with(obj{"score": 1, "body": i.body}) })
 	return ok(obj{"total_count": len(hits), "incomplete_results": false, "search_type": "lexical", "items": items})
 }
 
