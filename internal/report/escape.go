@@ -37,6 +37,18 @@ func Clean(text string) string {
 	return credential.ReplaceAllString(secret.ReplaceAllString(text, "[redacted]"), "$1$2[redacted]$3")
 }
 
+// workflowCommand matches the two ways of commanding an Actions runner through a job's log.
+var workflowCommand = regexp.MustCompile(`(?m)^([\s\pZ]*:)(:.*::)|(##)(\[)`)
+
+// Console is Clean for text that is printed, where an Actions runner may be reading.
+func Console(text string) string {
+	text = Clean(text)
+	for workflowCommand.MatchString(text) {
+		text = workflowCommand.ReplaceAllString(text, "$1$3 $2$4")
+	}
+	return text
+}
+
 func oneLine(text string) string { return strings.Join(strings.Fields(Clean(text)), " ") }
 
 // hiddenKey matches the comment by which Gauntlet knows its own posts. That is

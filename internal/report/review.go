@@ -8,7 +8,10 @@ import (
 	"gauntlet/internal/run"
 )
 
-// Review is the body of the review of v and, with the zero Links, its file under critiques/.
+// Critique is the whole of v, for its file on the record.
+func Critique(r *run.Run, v run.Review) string { return Review(r, v, Links{}, nil) }
+
+// Review is the body of the review of v.
 // inline lists the IDs of the findings that are posted as comments on the diff; the others go in the body.
 func Review(r *run.Run, v run.Review, l Links, inline []string) string {
 	if !l.onePage {
