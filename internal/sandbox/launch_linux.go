@@ -24,7 +24,7 @@ func (h *Host) launch(cmd *exec.Cmd, binds []bind, ended func(error)) error {
 		err := h.startBubblewrap(cmd, binds)
 		started <- err
 		if err == nil {
-			ended(cmd.Wait())
+			go ended(cmd.Wait()) // on another thread, as this one may not see the real /tmp
 		}
 	})
 	return <-started

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"strings"
 	"time"
@@ -35,7 +36,7 @@ func (h *Host) selfTest(ctx context.Context) error {
 	if err == nil || ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	return fmt.Errorf("the sandbox failed its self-test: %w\n%s", err, cure(err.Error(), os.ReadFile))
+	return fmt.Errorf("the sandbox failed its self-test: %w\n%s", err, cure(err.Error(), os.DirFS("/")))
 }
 
 func (h *Host) probe(ctx context.Context) error {
@@ -58,19 +59,19 @@ func (h *Host) probe(ctx context.Context) error {
 }
 
 // cure says what to do about a failed self-test, given the machine's settings.
-func cure(failure string, readFile func(string) ([]byte, error)) string {
+func cure(failure string, machine fs.FS) string {
 	is := func(setting, value string) bool {
-		text, _ := readFile("/proc/sys/" + setting)
+		text, _ := fs.ReadFile(machine, "proc/sys/"+setting)
 		return strings.TrimSpace(string(text)) == value
 	}
 	has := func(file string) bool {
-		_, err := readFile(file)
+		_, err := fs.Stat(machine, file)
 		return err == nil
 	}
 	switch {
 	case strings.Contains(failure, "Unknown option"):
 		return "This bubblewrap is too old. Install 0.8.0 or later, as Debian 12 and Ubuntu 24.04 have."
-	case has("/.dockerenv") || has("/run/.containerenv"):
+	case has(".dockerenv") || has("run/.containerenv"):
 		return "In a container, run as a user other than root and start it with " +
 			"`--security-opt seccomp=unconfined --security-opt apparmor=unconfined --security-opt systempaths=unconfined`."
 	case is("kernel/apparmor_restrict_unprivileged_userns", "1"):
