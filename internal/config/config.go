@@ -76,9 +76,6 @@ type Step struct {
 	With  string
 }
 
-// A Viewport is a window's size in CSS pixels.
-type Viewport struct{ Width, Height int }
-
 // Budget is what one round may spend.
 type Budget struct {
 	Tokens  int64
