@@ -55,8 +55,9 @@ type Finding struct {
 	Quote  string `json:"quote,omitempty"`
 	// Hunk is the part of the piece's diff around Line, for work that is not in the pull request's.
 	Hunk string `json:"hunk,omitempty"`
-	// View and Picture place it on a screen.
+	// View and Box place it on a screen, and Picture shows it.
 	View    View    `json:"view,omitzero"`
+	Box     *Box    `json:"box,omitempty"`
 	Picture Picture `json:"picture,omitempty"`
 	// Gate is the gate that got worse, and Faults the IDs of the new faults that this finding stands for.
 	Gate   string   `json:"gate,omitempty"`

@@ -36,22 +36,43 @@ func (r *Run) Counted(rd *Round, rev Rev) Measurement {
 	return counted
 }
 
-// Inherit returns the sorted IDs of the faults of the merge base that a pull request is not to blame for.
-func Inherit(base Measurement) []string {
-	// Where a route fails, the base shows some other screen, and what is wrong there excuses nothing.
+// InheritedOf returns the faults of rd's head that its merge base has too, with their checks.
+func (r *Run) InheritedOf(rd *Round) Measurement {
+	m := r.Measurement(rd.Head)
+	faults := filter(m.Faults, func(f Fault) bool { return r.Excused(rd, f) && !r.IsDismissed(f.ID()) })
+	failing := map[checkKey]bool{}
+	for _, f := range faults {
+		failing[checkKey{f.Gate, f.View}] = true
+	}
+	return Measurement{Faults: faults, Checks: filter(m.Checks, func(c Check) bool { return failing[c.key()] })}
+}
+
+// Inherit returns the sorted IDs of the faults of head that its merge base has too.
+func Inherit(base, head Measurement) []string {
+	broken, still := base.brokenViews(), head.faultIDs()
+	ids := map[string]bool{}
+	for _, f := range base.Faults {
+		if id := f.ID(); f.Gate != GateRoute && !broken[f.View] && still[id] {
+			ids[id] = true
+		}
+	}
+	return slices.Sorted(maps.Keys(ids))
+}
+
+// brokenViews are those that showed some other screen than their route's, so that the other gates tell nothing of it.
+func (m Measurement) brokenViews() map[View]bool {
 	broken := map[View]bool{}
-	for _, c := range base.Checks {
+	for _, c := range m.Checks {
 		if c.Gate == GateRoute && c.Status != Pass {
 			broken[c.View] = true
 		}
 	}
-	ids := map[string]bool{}
-	for _, f := range base.Faults {
-		if f.Gate != GateRoute && !broken[f.View] {
-			ids[f.ID()] = true
-		}
-	}
-	return slices.Sorted(maps.Keys(ids))
+	return broken
+}
+
+// Shows reports whether v was seen to show its own screen.
+func (m Measurement) Shows(v View) bool {
+	return slices.ContainsFunc(m.Checks, func(c Check) bool { return c.key() == checkKey{GateRoute, v} && c.Status == Pass })
 }
 
 type checkKey struct {
@@ -115,19 +136,20 @@ func Worse(before, after Measurement) []Regression {
 			fresh[k] = append(fresh[k], f)
 		}
 	}
-	now := after.byKey()
+	now, broken := after.byKey(), before.brokenViews()
 	var worse []Regression
 	for _, b := range before.Checks {
 		a, ok := now[b.key()]
 		if !ok {
 			a = Check{Gate: b.Gate, View: b.View, Status: Unverified, Reason: "it did not run"}
 		}
-		if b.Advisory || b.Flaky || a.Flaky {
+		// Whoever mends a route is not to blame for what was waiting behind it.
+		if b.Advisory || b.Flaky || a.Flaky || broken[b.View] {
 			continue
 		}
 		slipped := b.Status == Pass && a.Status != Pass
 		further := b.Value != nil && b.Status == Fail && (a.Value == nil || a.Excess() > b.Excess())
-		// A gate that could not look before, as on a broken route, has no earlier faults to compare with.
+		// A gate that could not look before has no earlier faults to compare with.
 		var faults []Fault
 		if b.Status != Unverified {
 			faults = fresh[b.key()]

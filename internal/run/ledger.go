@@ -62,9 +62,7 @@ func (r *Run) closeFixed(rd *Round) {
 			}
 		}
 	}
-	if n := len(rd.Whole); n > 0 {
-		retest(rd.Whole[n-1], rd.Final.Commit)
-	}
+	retest(rd.LastWhole(), rd.Final.Commit)
 	for i, f := range r.Findings {
 		if commit := fixedBy[f.ID]; commit != "" && f.State == Open {
 			r.Findings[i].State, r.Findings[i].FixedBy = Fixed, commit

@@ -37,6 +37,8 @@ type Measurement struct {
 	Checks []Check `json:"gates"`
 	Faults []Fault `json:"findings"`
 	Shots  []Shot  `json:"shots,omitempty"`
+	// Leftovers are the paths that the build and the gates make and git does not ignore.
+	Leftovers []string `json:"leftovers,omitempty"`
 }
 
 // A View is one route at one viewport, such as "/book" at "375x812".

@@ -149,6 +149,9 @@ func (rd *Round) In(states ...PieceState) []Piece {
 	return filter(rd.Pieces, func(p Piece) bool { return slices.Contains(states, p.State) })
 }
 
+// LastWhole returns the latest judgement of the whole, or the zero Attempt.
+func (rd *Round) LastWhole() Attempt { return Piece{Attempts: rd.Whole}.Last() }
+
 // Tip is the newest commit of the branch that the round knows.
 func (rd *Round) Tip() Rev {
 	if rd.Final.Commit != "" {

@@ -32,4 +32,12 @@ func (c Check) Sentence() string {
 	return gate + how + "."
 }
 
+// Sentence says in plain words what got worse.
+func (r Regression) Sentence() string {
+	if len(r.Faults) > 0 {
+		return r.After.Sentence() + " " + r.Faults[0].Text
+	}
+	return r.After.Sentence()
+}
+
 func number(v float64) string { return strconv.FormatFloat(v, 'f', -1, 64) }

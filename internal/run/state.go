@@ -45,10 +45,7 @@ func (r *Run) decide() {
 		return
 	}
 	rd := r.Round()
-	whole := Attempt{}
-	if n := len(rd.Whole); n > 0 {
-		whole = rd.Whole[n-1]
-	}
+	whole := rd.LastWhole()
 	clean := r.gatesPass(rd.Final) && !slices.ContainsFunc(r.OpenFindings(), func(f Finding) bool {
 		// A gate's finding is about work that never landed; the gates speak for the branch themselves.
 		return f.Rejects() && f.Basis != BasisGate
@@ -134,8 +131,5 @@ func (r *Run) Gap() string {
 	if unmet := m.Unmet(); len(unmet) > 0 {
 		return unmet[0].Sentence()
 	}
-	if n := len(rd.Whole); n > 0 && rd.Whole[n-1].Status() != Pass {
-		return rd.Whole[n-1].Deciding().Gap
-	}
-	return ""
+	return rd.LastWhole().Deciding().Gap
 }
