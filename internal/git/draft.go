@@ -22,6 +22,9 @@ type Draft struct {
 
 // Write makes a commit of each draft, all through one git process.
 func (r *Repo) Write(ctx context.Context, drafts ...Draft) ([]string, error) {
+	if len(drafts) == 0 {
+		return nil, nil
+	}
 	var script bytes.Buffer
 	ref := "refs/drafts/" + rand.Text()
 	for i, d := range drafts {

@@ -74,7 +74,7 @@ func (r *Repo) Fetch(ctx context.Context, m Remote, refs map[string]string) erro
 		// Kept under a ref, so that the next fetch asks only for what is new.
 		wanted = append(wanted, fmt.Sprintf("+%s:refs/seen/%x", commit, sha256.Sum256([]byte(ref))))
 	}
-	if r.hasAll(ctx, refs) {
+	if len(refs) == 0 || r.hasAll(ctx, refs) {
 		return nil
 	}
 	turn := flock.New(filepath.Join(r.Dir, "fetch.turn"))
