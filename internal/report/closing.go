@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/dustin/go-humanize"
 
@@ -27,8 +26,7 @@ func Closing(r *run.Run, rd *run.Round, l Links) string {
 	if r.Reason == run.ReasonContinue {
 		aim = "Next round's aim"
 	}
-	end := []string{labelled(aim, b.text(r.Gap())), b.held(rd), b.next()}
-	return b.finish(run.ProgressFile, end...)
+	return b.finish(run.ProgressFile, labelled(aim, b.text(r.Gap())), b.held(rd), b.next())
 }
 
 // past adds rd with no word on the present.
@@ -44,7 +42,7 @@ func Tally(rd *run.Round) string {
 	switch {
 	case all == 0:
 		return "nothing was built"
-	case held > 0:
+	case held > 0 && len(rd.In(run.Landed)) == 0:
 		return fmt.Sprintf("%d of %s accepted", held, count(all, "piece"))
 	}
 	return fmt.Sprintf("%d of %s landed", len(rd.In(run.Landed)), count(all, "piece"))
@@ -60,8 +58,8 @@ func (b *body) account(rd *run.Round) {
 			if p.State != run.Accepted && (p.State != run.Landed || p.Commit == "") {
 				item += ": " + PieceStatus(rd, p)
 			}
-			item = join(" · ", join(". ", item, b.text(p.Why)), b.work(p), b.reviewsOf(rd, reviews, p.ID))
-			items = append(items, item)
+			// The reason goes on a line of its own within the item.
+			items = append(items, join("<br>", join(" · ", item, b.work(p), b.reviewsOf(rd, reviews, p.ID)), b.text(p.Why)))
 		}
 		return items
 	}
@@ -88,7 +86,7 @@ func (b *body) unchecked(rd *run.Round, reviews []run.Review) []string {
 	for _, v := range reviews {
 		for _, a := range v.Verdict.Criteria {
 			if v.Last && a.Status == run.Unverified {
-				items = appendNew(items, join(" ", sentence(b.text(a.Text)), b.text(a.Evidence)))
+				items = appendNew(items, b.assessment(a))
 			}
 		}
 	}
@@ -126,10 +124,8 @@ func (b *body) costs(rd *run.Round) {
 		b.add(spent)
 		return
 	}
-	b.add(fold(spent, Table(header, rows), strings.Join([]string{
-		fmt.Sprintf("The budget was %s tokens and %s min.", humanize.Comma(rd.Tokens), number(rd.Minutes)),
-		"A cached token counts a tenth. Agents work side by side, so their times overlap.",
-	}, " ")))
+	b.add(fold(spent, Table(header, rows),
+		"The budget was "+budget(rd)+". A cached token counts a tenth. Agents work side by side, so their times overlap."))
 }
 
 // unmet counts the gates that stand between rev and a win.

@@ -137,7 +137,7 @@ var active = regexp.MustCompile(`(?i)` + strings.Join([]string{
 }, "|"))
 
 // blockStart matches what would open a list, a rule, a quotation, a tick box or a link's definition.
-var blockStart = regexp.MustCompile(`^(?:(\d+)([.)](?: |$))|([-+=]+(?: |$)|>|\[(?:[ xX]\]|[!^]|.*\]:)))`)
+var blockStart = regexp.MustCompile(`^(?:(\d+)([.)](?: |$))|([-+=]+(?: |$)|[>\[]))`)
 
 // splitSpans cuts text at its code spans: even parts are prose and odd parts are code.
 func splitSpans(text string) []string {

@@ -2,7 +2,6 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -25,7 +24,7 @@ func (b *body) gates(rd *run.Round, from, to run.Rev, ofPiece bool, before, afte
 		if g.Status == run.Fail && (g.Advisory || ofPiece && !g.Worse) {
 			icon = "➖"
 		}
-		cells := []string{join(" · ", b.name(strings.Join(g.Gates, ", ")), b.where(g.Routes, g.Widths)), b.name(g.Before), icon + " " + b.name(g.After)}
+		cells := []string{join(" · ", b.name(strings.Join(g.Gates, ", ")), g.Limits, b.where(g.Routes, g.Widths)), b.name(g.Before), icon + " " + b.name(g.After)}
 		if same {
 			cells = slices.Delete(cells, 1, 2)
 		}
@@ -133,23 +132,30 @@ func (b *body) view(v run.View) string {
 	return join(" · ", b.code(v.Route), b.name(strings.Replace(v.Viewport, "x", "×", 1)))
 }
 
-var methodName = map[run.Method]string{
-	run.ByCommand: "measured", run.ByBrowser: "measured", run.ByScreenshot: "seen", run.BySource: "read",
+var (
+	observed = map[run.Method]string{
+		run.ByCommand: "Measured", run.ByBrowser: "Measured", run.ByScreenshot: "On screen", run.BySource: "In the source",
+	}
+	retested = map[run.Status]string{run.Pass: "is fixed.", run.Fail: "is still there.", run.Unverified: "could not be retested."}
+)
+
+// assessment is a criterion with its evidence, and how that was come by.
+func (b *body) assessment(a run.Assessment) string {
+	how, evidence := observed[a.Method], b.text(a.Evidence)
+	if how == "" || evidence == "" || a.Status == run.Unverified {
+		return join(" ", sentence(b.text(a.Text)), evidence)
+	}
+	return join(" ", sentence(b.text(a.Text)), "*"+how+":*", evidence)
 }
 
 // criteria adds how each criterion fared, and each earlier finding that was retested.
 func (b *body) criteria(assessments []run.Assessment) {
 	var criteria, retests []string
 	for _, a := range assessments {
-		item := statusIcon[a.Status] + " " + sentence(b.text(a.Text))
-		if evidence := b.text(a.Evidence); evidence != "" {
-			item += fmt.Sprintf(" *%s:* %s", capital(cmp.Or(map[run.Status]string{run.Unverified: "unverified"}[a.Status], methodName[a.Method], "checked")), evidence)
-		}
-		if b.r.Finding(a.ID) != nil || strings.HasPrefix(a.ID, "f-") {
-			outcome := map[run.Status]string{run.Pass: "is fixed", run.Fail: "is still there", run.Unverified: "could not be retested"}[a.Status]
-			retests = append(retests, join(" ", statusIcon[a.Status], b.code(a.ID), outcome+".", b.text(a.Evidence)))
+		if strings.HasPrefix(a.ID, "f-") {
+			retests = append(retests, join(" ", statusIcon[a.Status], b.code(a.ID), retested[a.Status], b.text(a.Evidence)))
 		} else {
-			criteria = append(criteria, item)
+			criteria = append(criteria, statusIcon[a.Status]+" "+b.assessment(a))
 		}
 	}
 	b.section("Criteria", criteria)

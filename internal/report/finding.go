@@ -92,15 +92,15 @@ func (b *body) findings(v run.Review, inline []string) {
 		}
 	}
 	for _, f := range v.Verdict.Findings {
-		retested := slices.ContainsFunc(v.Verdict.Criteria, func(a run.Assessment) bool { return a.ID == f.ID })
-		if repeats(b.r, v, f) && !retested {
+		named := slices.ContainsFunc(v.Verdict.Criteria, func(a run.Assessment) bool { return a.ID == f.ID })
+		if repeats(b.r, v, f) && !named {
 			repeated = append(repeated, b.code(f.ID))
 		}
 	}
-	b.section("Findings, with comments on the diff", placed)
+	b.section("On the diff", placed)
 	b.add(labelled("Found again, and not posted twice", strings.Join(repeated, ", ")))
 	if len(full) > 0 {
-		b.add("#### " + count(len(full)+len(brief), map[bool]string{true: "more finding", false: "finding"}[len(placed) > 0]))
+		b.add("**Findings**")
 		b.add(full...)
 	}
 	if len(brief) > 0 {

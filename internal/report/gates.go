@@ -22,9 +22,11 @@ type GateRow struct {
 	// Routes and Widths are where it does not pass. There are no Widths if it is the same at all of them.
 	Routes, Widths []string
 	Before, After  string
-	Status         run.Status
-	Worse          bool
-	Advisory       bool
+	// Limits are the bounds on its number, and say if it is advisory.
+	Limits string
+	// Was and Status are its worst results before and after.
+	Was, Status     run.Status
+	Worse, Advisory bool
 }
 
 // Gates compares two commits as they count in rd: what got worse first, and what passed throughout last.
@@ -52,17 +54,17 @@ func Gates(r *run.Run, rd *run.Round, from, to run.Rev) []GateRow {
 }
 
 func (g GateRow) saysTheSame(o GateRow) bool {
-	return g.Before == o.Before && g.After == o.After && g.Worse == o.Worse && g.Advisory == o.Advisory &&
+	return g.Before == o.Before && g.After == o.After && g.Worse == o.Worse && g.Limits == o.Limits &&
 		slices.Equal(g.Routes, o.Routes) && slices.Equal(g.Widths, o.Widths)
 }
 
 func (g GateRow) rank() int {
-	return slices.Index([]bool{g.Worse, g.Before != g.After, g.Status != run.Pass, true}, true)
+	return slices.Index([]bool{g.Worse, g.Was != g.Status || g.Status != run.Pass && g.Before != g.After, g.Status != run.Pass, true}, true)
 }
 
 func gateRow(gate string, before, after run.Measurement) GateRow {
 	row := GateRow{Gates: []string{gate}}
-	_, row.Before = reading(before)
+	row.Was, row.Before = reading(before)
 	row.Status, row.After = reading(after)
 	var fresh []run.Fault
 	for _, w := range run.Worse(before, after) {
@@ -74,7 +76,7 @@ func gateRow(gate string, before, after run.Measurement) GateRow {
 	}
 	var widths []string
 	for _, c := range after.Checks {
-		row.Advisory = c.Advisory
+		row.Advisory, row.Limits = c.Advisory, limits(c)
 		widths = appendNew(widths, width(c.View))
 		if c.Status != run.Pass && c.Route != "" {
 			row.Routes, row.Widths = appendNew(row.Routes, c.Route), appendNew(row.Widths, width(c.View))
@@ -83,11 +85,8 @@ func gateRow(gate string, before, after run.Measurement) GateRow {
 	if len(row.Widths) == len(widths) {
 		row.Widths = nil
 	}
-	if len(after.Checks) > 0 {
-		row.After = join(" ", row.After, limits(after.Checks[0]))
-	}
-	if len(before.Checks) > 0 && strings.HasPrefix(row.After, row.Before+" (") {
-		row.Before = row.After
+	if row.Was == run.Pass && row.Status == run.Pass && slices.Contains(run.BrowserGates, gate) {
+		row.Before, row.After = "no faults", "no faults"
 	}
 	return row
 }
@@ -136,10 +135,7 @@ func limits(c run.Check) string {
 	if c.Advisory {
 		bounds = append(bounds, "advisory")
 	}
-	if len(bounds) == 0 {
-		return ""
-	}
-	return "(" + strings.Join(bounds, ", ") + ")"
+	return strings.Join(bounds, ", ")
 }
 
 func width(v run.View) string {

@@ -76,7 +76,10 @@ func (b *body) branch(name string) string { return b.link(b.code(name), "tree/"+
 func (b *body) place(f run.Finding) string {
 	label, anchor := f.Path, ""
 	if f.Line > 0 {
-		label, anchor = fmt.Sprintf("%s:%d", f.Path, f.Line), fmt.Sprintf("?plain=1#L%d", f.Line)
+		label, anchor = fmt.Sprintf("%s:%d", f.Path, f.Line), fmt.Sprintf("#L%d", f.Line)
+	}
+	if strings.HasSuffix(f.Path, ".md") {
+		anchor = "?plain=1" + anchor // Rendered, it has no lines.
 	}
 	if f.Commit == "" || f.Path == "" || len(f.Path) > maxName || b.r.Subject.Fork {
 		return b.code(label)

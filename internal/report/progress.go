@@ -2,11 +2,8 @@ package report
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/dustin/go-humanize"
 
 	"gauntlet/internal/run"
 )
@@ -87,7 +84,7 @@ func (b *body) overview() {
 	b.add(labelled("Largest gap", b.text(b.r.Gap())), b.held(rd))
 	spent := Spent(b.r)
 	if b.r.State == run.Running && rd.Tokens > 0 {
-		spent += fmt.Sprintf(" (this round may use %s tokens and %s min)", humanize.Comma(rd.Tokens), number(rd.Minutes))
+		spent += " (this round may use " + budget(rd) + ")"
 	}
 	b.add(labelled("Spent", spent))
 }

@@ -123,5 +123,8 @@ func (b *body) whereabouts(rd *run.Round, v run.Review) string {
 	if v.Verdict.Status == run.Pass {
 		return strings.TrimSpace(state + ". " + b.text(p.Why))
 	}
+	if len(v.Verdicts) == 1 && v.Verdict.By == run.Gates {
+		return state + ". No critic was paid to judge it."
+	}
 	return state + "."
 }

@@ -88,12 +88,13 @@ func Next(r *run.Run, l Links) []Hint {
 		hint(run.Start, "", "starts a run")
 		return hints
 	}
-	if r.Admit(run.Command{Verb: run.Land}) == nil && r.Reason != run.ReasonConflict && r.Reason != run.ReasonClosed {
+	another := r.State == run.Waiting && rd.Number < r.MaxRounds
+	redo := another && r.Reason == run.ReasonConflict
+	if r.Admit(run.Command{Verb: run.Land}) == nil && !redo && r.Reason != run.ReasonClosed {
 		hint(run.Land, "", "lands the accepted work")
 	}
-	another := r.State == run.Waiting && rd.Number < r.MaxRounds
 	switch {
-	case r.Reason == run.ReasonConflict && another:
+	case redo:
 		hint(run.Continue, "", "redoes the work on the new head")
 	case r.Reason == run.ReasonLand && another && !r.Subject.Fork:
 		hint(run.Continue, "GUIDANCE", "sets it aside and starts the next round")
@@ -151,6 +152,18 @@ func Spent(r *run.Run) string {
 	return cost(r.Spend(), worked)
 }
 
+// Tokens says how much of its budget rd has used.
+func Tokens(rd *run.Round) string {
+	if rd.Tokens == 0 {
+		return humanize.Comma(rd.Total().Tokens()) + " tokens"
+	}
+	return humanize.Comma(rd.Total().Tokens()) + " of " + humanize.Comma(rd.Tokens) + " tokens"
+}
+
+func budget(rd *run.Round) string {
+	return humanize.Comma(rd.Tokens) + " tokens and " + number(rd.Minutes) + " min"
+}
+
 func cost(s run.Spend, worked time.Duration) string {
 	return join(" · ", humanize.Comma(s.Tokens())+" tokens", duration(worked), dollars(s.Dollars))
 }
@@ -193,10 +206,13 @@ func capital(word string) string {
 	return strings.ToUpper(word[:n]) + word[n:]
 }
 
-// sentence ends text with a full stop, so that another can follow it.
+// sentence ends Markdown with a full stop, so that another can follow it.
 func sentence(text string) string {
 	if text == "" || strings.ContainsAny(text[len(text)-1:], ".!?:") {
 		return text
+	}
+	if strings.Trim(text, "0123456789") == "" {
+		return text + `\.` // Not a numbered list.
 	}
 	return text + "."
 }
