@@ -151,6 +151,9 @@ func fold(summary string, blocks ...string) string {
 	return fmt.Sprintf("<details><summary>%s</summary>\n\n%s\n\n</details>", summary, inside)
 }
 
+// small is a line of details below the sentence that they are about.
+func small(details ...string) string { return "<br><sub>" + join(" · ", details...) + "</sub>" }
+
 // labelled puts a label in bold before text, if there is any.
 func labelled(label, text string) string {
 	if text == "" {

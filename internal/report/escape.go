@@ -53,7 +53,7 @@ func oneLine(text string) string { return strings.Join(strings.Fields(Clean(text
 
 // hiddenKey matches the comment by which Gauntlet knows its own posts. That is
 // looked for in the raw text, where a code span does not hide it.
-var hiddenKey = regexp.MustCompile(`(?i)<(!--\W*gauntlet)`)
+var hiddenKey = regexp.MustCompile(`(?i)<(!--[^\w<]*gauntlet)`)
 
 func breakKeys(text string) string { return hiddenKey.ReplaceAllString(text, "<\u200b$1") }
 

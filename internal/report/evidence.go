@@ -8,7 +8,7 @@ import (
 	"gauntlet/internal/run"
 )
 
-var statusIcon = map[run.Status]string{run.Pass: "✅", run.Fail: "❌", run.Unverified: "❔"}
+var statusIcon = map[run.Status]string{run.Pass: "✅", run.Fail: "❌", run.Unverified: "❓"}
 
 // gates adds the table of two commits, and what is left out of it. With ofPiece,
 // a gate that the piece left no worse is not marked as its failure.
@@ -59,7 +59,7 @@ func (b *body) excused(rd *run.Round, rev run.Rev) string {
 			why = "dismissed"
 		}
 		if tally[why]++; len(items) < maxFolded || b.Repo == "" {
-			items = append(items, why+" · "+b.fault(f))
+			items = append(items, b.fault(f, why))
 		} else {
 			b.clipped = true
 		}
@@ -80,8 +80,9 @@ func (b *body) excused(rd *run.Round, rev run.Rev) string {
 // maxFolded is the most items in a fold on GitHub, where a fold is kept or cut whole.
 const maxFolded = 10
 
-func (b *body) fault(f Fault) string {
-	return join(" · ", Code(f.ID()), b.name(f.Gate), b.where([]string{f.Route}, f.Widths), b.code(f.Selector)) + ": " + b.text(f.Text)
+// fault is one failing element, with the reason if it is not counted.
+func (b *body) fault(f Fault, excuse string) string {
+	return labelled(b.name(f.Gate), b.text(f.Text)) + small(Code(f.ID()), b.where([]string{f.Route}, f.Widths), b.code(f.Selector), excuse)
 }
 
 // logs adds the output of the commands that got worse.

@@ -55,8 +55,10 @@ var basisName = map[run.Basis]string{
 
 // label says how much f matters, what it rests on, and what to call it.
 func (b *body) label(f run.Finding) string {
-	return join(" · ", "**"+cmp.Or(capital(string(f.Priority)), "Finding")+"**", basisName[f.Basis], b.code(f.ID))
+	return join(" · ", "**"+priority(f)+"**", basisName[f.Basis], b.code(f.ID))
 }
+
+func priority(f run.Finding) string { return cmp.Or(capital(string(f.Priority)), "Finding") }
 
 func (b *body) excerpt(f run.Finding) string {
 	return cmp.Or(b.fence("diff", f.Hunk), b.fence("text", f.Quote))
@@ -66,9 +68,9 @@ func (b *body) howToDismiss(id string) string {
 	return "<sub>Not a problem? " + Code(b.Command(run.Dismiss)+" "+id+" your reason") + "</sub>"
 }
 
-// inBrief is a finding on one line.
+// inBrief is a finding without its hunk and picture.
 func (b *body) inBrief(f run.Finding) string {
-	return join(" · ", b.label(f), cmp.Or(b.place(f), b.view(f.View))) + ": " + b.text(f.Text)
+	return labelled(priority(f), b.text(f.Text)) + small(b.code(f.ID), cmp.Or(b.place(f), b.view(f.View)), basisName[f.Basis])
 }
 
 // inFull is the most findings that a review on GitHub shows with their hunks and pictures.
@@ -122,7 +124,7 @@ func (b *body) open() {
 		items = append(items, b.inBrief(f))
 	}
 	for _, f := range faults {
-		items = append(items, b.fault(f))
+		items = append(items, b.fault(f, ""))
 	}
 	if len(items) == 0 {
 		return

@@ -60,7 +60,8 @@ func escapePath(path string) string {
 
 // link points label at a place in the repository, where there is one to point at.
 func (l Links) link(label, place string) string {
-	if l.Repo == "" || label == "" {
+	const longest = 2000 // Browsers refuse an address much longer.
+	if l.Repo == "" || label == "" || len(place) > longest {
 		return label
 	}
 	return "[" + label + "](" + l.Repo + "/" + place + ")"
@@ -81,7 +82,7 @@ func (b *body) place(f run.Finding) string {
 	if strings.HasSuffix(f.Path, ".md") {
 		anchor = "?plain=1" + anchor // Rendered, it has no lines.
 	}
-	if f.Commit == "" || f.Path == "" || len(f.Path) > maxName || b.r.Subject.Fork {
+	if f.Commit == "" || f.Path == "" || b.r.Subject.Fork {
 		return b.code(label)
 	}
 	return b.link(b.code(label), "blob/"+escapePath(f.Commit+"/"+f.Path)+anchor)

@@ -58,11 +58,11 @@ func begun() *run.Run {
 	r.Measured = map[string]run.Measurement{}
 	rd := r.Round()
 	rd.Tokens, rd.Minutes, rd.Step, rd.Inherited = 750000, 40, run.StepPlan, []string{faint.ID()}
-	rd.Head = rev(r, "1", 201400, append(small(), moving)...)
+	rd.Head = rev(r, "1", 201400, append(tiny(), moving)...)
 	return r
 }
 
-func small() []run.Fault {
+func tiny() []run.Fault {
 	return links(run.GateTargetSize, "The link is 18 px tall, under 44 px.", phone, tablet, desktop)
 }
 
@@ -96,7 +96,7 @@ func judged() *run.Run {
 		}},
 	}, {
 		ID: "motion", Title: "Reduced motion", State: run.Accepted, Branch: r.Branch("motion"),
-		Attempts: []run.Attempt{{Start: rd.Head, Work: rev(r, "3", 201466, small()...), Outcome: run.Changed, Verdicts: []run.Verdict{{
+		Attempts: []run.Attempt{{Start: rd.Head, Work: rev(r, "3", 201466, tiny()...), Outcome: run.Changed, Verdicts: []run.Verdict{{
 			By: run.Visual, Status: run.Pass, Summary: "The page is still, and looks as it did.",
 			Criteria: []run.Assessment{{ID: "c2", Text: "Nothing moves under reduced motion", Method: run.ByBrowser, Status: run.Pass, Evidence: "The reduced-motion gate passes."}},
 			Duels:    []run.Duel{{Status: run.Unverified}, {Reference: "docs/reference/book.png", Status: run.Pass, Why: "The headings are easier to scan."}},
