@@ -6,8 +6,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-
-	"github.com/bmatcuk/doublestar/v4"
 )
 
 // The stated limits of a brief. Every agent reads all of it, so its size is paid for many times a round.
@@ -40,15 +38,6 @@ type Written struct {
 
 // A Section is one text file of the brief.
 type Section struct{ Kind, Path, Text string }
-
-// Matches reports whether glob names file, or a folder that holds it.
-// A path such as app/[id]/page.tsx also names itself.
-func Matches(glob, file string) bool {
-	if rest, ok := strings.CutPrefix(file, glob); glob == "." || ok && (rest == "" || rest[0] == '/') {
-		return true
-	}
-	return strings.ContainsAny(glob, `*?[{\`) && (doublestar.MatchUnvalidated(glob, file) || doublestar.MatchUnvalidated(glob+"/**", file))
-}
 
 // LoadBrief reads the files that b lists, given every path of a tree and a way to read one.
 // It is an error if none has anything in it, or if together they are past the limits.

@@ -6,13 +6,11 @@ import (
 	"math"
 	"net/netip"
 	"net/url"
-	"path"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
 	"go.yaml.in/yaml/v4"
 )
 
@@ -121,29 +119,7 @@ func bound(into **float64) shape {
 	})
 }
 
-// CleanPath returns a path or glob in its plain form from the repository root, which is ".".
-func CleanPath(p string) (string, error) {
-	p = strings.TrimSpace(p)
-	clean := path.Clean(p)
-	switch {
-	case p == "":
-		return "", errors.New("the path is empty; give one from the repository root")
-	case path.IsAbs(clean) || strings.HasPrefix(clean, "~/") || strings.HasPrefix(clean+"/", "../"):
-		return "", fmt.Errorf("%.80q is outside the repository; give a path from its root, with no leading / or ../", p)
-	}
-	return clean, nil
-}
-
-func folder(into *string) shape { return scalar(into, aString, CleanPath) }
-
-// CleanGlob is CleanPath for a pattern, which must be well formed.
-func CleanGlob(glob string) (string, error) {
-	clean, err := CleanPath(glob)
-	if err == nil && !doublestar.ValidatePattern(clean) {
-		return "", fmt.Errorf("%.80q is not a valid glob; close every [ and {, or put \\ before it", glob)
-	}
-	return clean, err
-}
+func folder(into *string) shape { return scalar(into, aString, cleanPath) }
 
 func isURL(s string) bool { return strings.Contains(s, "://") }
 

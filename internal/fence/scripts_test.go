@@ -1,0 +1,124 @@
+package fence
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+)
+
+var scriptFiles = []string{
+	"README.md", "a.js", "a.py", "a.sh", "b.sh", "checks/one.sh", "checks/two.sh", "cmd/size/main.go", "hook.js",
+	"my dir/c.sh", "src/app.js", "test/x.js", "tools/lint.py", "web/a.sh",
+}
+
+func TestScripts(t *testing.T) {
+	t.Parallel()
+	for command, want := range map[string]string{
+		"./a.sh":                                 "a.sh",
+		"a.sh":                                   "",
+		"sh a.sh src/app.js":                     "a.sh",
+		"bash -euo pipefail a.sh":                "a.sh",
+		"/bin/sh ./a.sh | tail -1":               "a.sh",
+		"sh < a.sh":                              "a.sh",
+		". ./a.sh && source b.sh":                "a.sh,b.sh",
+		`bash -lc "cd web && ./a.sh"`:            "web/a.sh",
+		"cd web && ./a.sh && ../b.sh":            "b.sh,web/a.sh",
+		"cd web; cd -; ./a.sh":                   "a.sh",
+		"(cd web && true); ./a.sh":               "a.sh",
+		"cd /tmp && ./a.sh":                      "",
+		"../a.sh":                                "",
+		`/repo/a.sh; "$PWD"/b.sh`:                "a.sh,b.sh",
+		`S=a.sh; sh "$S"`:                        "a.sh",
+		`test "$(./a.sh)" -lt 3`:                 "a.sh",
+		`for f in checks/*.sh; do sh $f; done`:   "checks/one.sh,checks/two.sh",
+		`"./my dir/c.sh"`:                        "my dir/c.sh",
+		`sh my\ dir/c.sh`:                        "my dir/c.sh",
+		"CI=1 env -u X A=b timeout 5m ./a.sh":    "a.sh",
+		"node -r ./hook --trace-warnings a":      "a.js,hook.js",
+		"npx --yes tsx a.js src/app.js":          "a.js",
+		"pnpm exec tsx a.js":                     "a.js",
+		"deno run -A a.js":                       "a.js",
+		"node --test a.js hook.js":               "a.js,hook.js",
+		"node --test test/ test/*.js":            "",
+		"python3 -W error a.py src/app.js":       "a.py",
+		"python -m tools.lint a.py":              "tools/lint.py",
+		"python -m coverage run a.py":            "a.py",
+		"uv run --with x a.py":                   "a.py",
+		".venv/bin/python a.py":                  "a.py",
+		"go run ./cmd/size":                      "cmd/size/main.go",
+		"go run example.com/lint@v1 ./cmd/size":  "",
+		"grep x README.md; cp src/* dist":        "",
+		"node --check src/app.js; sh -n a.sh":    "",
+		"bash -xn a.sh":                          "",
+		"python -m py_compile a.py":              "",
+		`node -e "require('./a.js')" src/app.js`: "",
+		"wc -c < src/app.js":                     "",
+		"echo ./a.sh # ./b.sh":                   "",
+		"if then ./a.sh":                         "",
+	} {
+		got := Scripts(command, ".", scriptFiles)
+		if diff := cmp.Diff(strings.FieldsFunc(want, func(r rune) bool { return r == ',' }), got, cmpopts.EquateEmpty()); diff != "" {
+			t.Errorf("%s (-want +got):\n%s", command, diff)
+		}
+	}
+	if got := Scripts("./a.sh", "web", scriptFiles); !cmp.Equal(got, []string{"web/a.sh"}) {
+		t.Errorf("from web, ./a.sh is %q", got)
+	}
+}
+
+func TestScriptsAreFollowedThroughPackageJSON(t *testing.T) {
+	t.Parallel()
+	tree := map[string]string{
+		"package.json": "\ufeff" + `{"scripts": {"pretest": "node pre.js", "test": "npm run unit && npm test", "unit": "node unit.js src/app.js",
+			"postinstall": "./patch.sh", "all": "run-p check:*", "check:a": "sh a.sh", "start": "node server.js", "unused": "node unused.js",
+			"both": "concurrently npm:unit 'node other.js'", "deeper": "cd x && npm run deeper"}}`,
+		"apps/web/package.json": `{"scripts": {"size": "node ../../size.js", "test": "node own.js"}}`,
+	}
+	all := []string{"a.sh", "apps/web/own.js", "other.js", "patch.sh", "pre.js", "server.js", "size.js", "src/app.js", "unit.js", "unused.js"}
+	for config, want := range map[string]string{
+		"build: npm test":                                                     "pre.js unit.js",
+		"build: npm ci":                                                       "patch.sh",
+		"build: yarn unit":                                                    "unit.js",
+		"build: npm run --silent all":                                         "a.sh",
+		"build: npm run both":                                                 "other.js unit.js",
+		"build: npm run deeper":                                               "",
+		"build: node --run unit":                                              "unit.js",
+		"build: npm --prefix apps/web t":                                      "apps/web/own.js",
+		"build: pnpm --filter web size":                                       "size.js",
+		"build: yarn workspace web size":                                      "size.js",
+		"{dir: apps/web, build: npm test}":                                    "apps/web/own.js",
+		"{dir: src, build: npm run unit}":                                     "unit.js",
+		"{build: true, services: {start: sh a.sh, port: 1}}":                  "a.sh",
+		"{build: true, agents: {lead: {command: sh a.sh}}}":                   "a.sh",
+		"{env: {S: a.sh}, build: sh $S}":                                      "a.sh",
+		"{build: true, web: {start: npm start, port: 1}}":                     "",
+		"{build: npm start, web: {start: npm start, port: 1}}":                "server.js",
+		"{build: npm start & node unit.js, web: {start: npm start, port: 1}}": "unit.js",
+	} {
+		f := fenceOf(t, config, tree, all...)
+		var got []string
+		for _, file := range all {
+			if _, ok := f.Protects(file); ok {
+				got = append(got, file)
+			}
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("%s protects %q, want %q", config, got, want)
+		}
+	}
+}
+
+func FuzzScripts(f *testing.F) {
+	for _, seed := range []string{"cd web && sh -c './a.sh'", "for f in *; do $f; done", "npm -w", "node -r", "${a[1]:-x} $((1/0)) <(x) ~x"} {
+		f.Add(seed)
+	}
+	f.Fuzz(func(t *testing.T, command string) {
+		for _, script := range Scripts(command, ".", scriptFiles) {
+			if !Owns(scriptFiles, script) {
+				t.Errorf("%q is not a file of the tree", script)
+			}
+		}
+	})
+}
