@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"time"
 
@@ -31,8 +32,14 @@ func (m Remote) Local() bool { return filepath.IsAbs(m.URL) }
 var transient = regexp.MustCompile(`returned error: (5\d\d|429)|HTTP (5\d\d|429)|Could not resolve|Failed to connect|Connection (refused|reset)|` +
 	`Empty reply|timed out|too slow|early EOF|unexpected disconnect|hung up unexpectedly|due to timeout|Authentication failed|could not read Username`)
 
+// uploadPack reads the checkout that the user chose whoever owns it, as it often is someone else in a container.
+const uploadPack = "--upload-pack=git -c safe.directory='*' upload-pack"
+
 // talk runs a command that reaches m, again if the network failed it.
 func (r *Repo) talk(ctx context.Context, m Remote, args ...string) (string, error) {
+	if m.Local() && args[0] != "push" {
+		args = slices.Insert(args, 1, uploadPack)
+	}
 	var out string
 	pause := backoff.NewExponentialBackOff()
 	pause.InitialInterval = 200 * time.Millisecond
@@ -118,7 +125,7 @@ type Rejection struct{ Output string }
 func (e *Rejection) Error() string { return "the push was refused: " + e.Output }
 
 // receivePack lets a push to a checkout's own branch update its files, and refuses it if they have changes.
-const receivePack = "--receive-pack=git -c receive.denyCurrentBranch=updateInstead -c core.hooksPath=/dev/null -c receive.autogc=false receive-pack"
+const receivePack = "--receive-pack=git -c safe.directory='*' -c receive.denyCurrentBranch=updateInstead -c core.hooksPath=/dev/null -c receive.autogc=false receive-pack"
 
 // Push makes all of the updates or none. A push whose answer was lost is harmless to repeat.
 func (r *Repo) Push(ctx context.Context, m Remote, updates ...Update) error {
