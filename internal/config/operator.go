@@ -14,6 +14,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/caarlos0/env/v11"
 )
@@ -43,6 +44,8 @@ type Operator struct {
 	Browser string `env:"GAUNTLET_BROWSER"`
 	// RefPrefix is where run records and locks are kept in the repository.
 	RefPrefix string `env:"GAUNTLET_REF_PREFIX" envDefault:"refs/gauntlet"`
+	// LockLease is how long a branch's lock lasts unless it is renewed.
+	LockLease time.Duration `env:"GAUNTLET_LOCK_LEASE" envDefault:"3m"`
 }
 
 // FromEnv reads the operator's settings from environ, as os.Environ gives it.
@@ -145,6 +148,9 @@ func (op Operator) check() error {
 	}
 	if !refPrefixPattern.MatchString(op.RefPrefix) {
 		errs = append(errs, fmt.Errorf("GAUNTLET_REF_PREFIX: %q is not a place for refs; write one such as refs/gauntlet", op.RefPrefix))
+	}
+	if op.LockLease < time.Second {
+		errs = append(errs, errors.New("GAUNTLET_LOCK_LEASE is under a second; write a time such as 3m"))
 	}
 	return errors.Join(errs...)
 }
