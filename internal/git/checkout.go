@@ -64,7 +64,7 @@ func (r *Repo) Snapshot(ctx context.Context, dir, commit string, skip func(path 
 			switch status, path := f[0], f[1]; {
 			case skip(path):
 			case status == "D":
-				entries.WriteString("0 " + EmptyTree + "\t" + path + "\x00")
+				entries.WriteString(removal(path))
 			default:
 				files.WriteString(path + "\x00")
 			}

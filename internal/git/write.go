@@ -28,18 +28,22 @@ func (r *Repo) Commit(ctx context.Context, tree, parent, message string, at time
 	return r.run(ctx, c, args...)
 }
 
-// Edit returns the tree of base with each path set to its blob, or removed where that is "".
-func (r *Repo) Edit(ctx context.Context, base string, blobs map[string]string) (tree string, err error) {
+// Without returns the tree of commit with paths removed.
+func (r *Repo) Without(ctx context.Context, commit string, paths []string) (string, error) {
 	var entries strings.Builder
-	for path, blob := range blobs {
-		mode := ModeFile
-		if blob == "" {
-			mode, blob = "0", EmptyTree
-		}
-		fmt.Fprintf(&entries, "%s %s\t%s\x00", mode, blob, path)
+	for _, path := range paths {
+		entries.WriteString(removal(path))
 	}
+	return r.amend(ctx, commit, entries.String())
+}
+
+// removal is the index entry that removes path.
+func removal(path string) string { return "0 " + EmptyTree + "\t" + path + "\x00" }
+
+// amend returns the tree of base with entries, as update-index --index-info reads them, written over it.
+func (r *Repo) amend(ctx context.Context, base, entries string) (tree string, err error) {
 	err = r.withIndex(ctx, base, func(c call) error {
-		c.stdin = strings.NewReader(entries.String())
+		c.stdin = strings.NewReader(entries)
 		if _, err := r.run(ctx, c, "update-index", "-z", "--index-info"); err != nil {
 			return err
 		}
@@ -47,6 +51,19 @@ func (r *Repo) Edit(ctx context.Context, base string, blobs map[string]string) (
 		return err
 	})
 	return tree, err
+}
+
+// Pick returns a commit that holds only the given paths of commit.
+func (r *Repo) Pick(ctx context.Context, commit string, paths []string) (string, error) {
+	entries, err := r.Run(ctx, append([]string{"ls-tree", "-r", "-z", commit, "--"}, paths...)...)
+	if err != nil {
+		return "", err
+	}
+	tree, err := r.amend(ctx, EmptyTree, entries)
+	if err != nil {
+		return "", err
+	}
+	return r.Commit(ctx, tree, "", "Part of "+commit, time.Unix(0, 0))
 }
 
 // ErrConflict is a change that does not fit where it is being replayed.
