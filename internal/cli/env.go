@@ -102,9 +102,11 @@ func (e *Env) fail(err error, r *run.Run) {
 	f.State, f.Run, f.Round = "error", r.Number, len(r.Rounds)
 	f.Pieces, f.Findings = []run.PieceSummary{}, []run.Finding{}
 	if refusal, ok := errors.AsType[*run.Refusal](err); ok {
-		f.State, f.Refusal = run.Refused, refusal
+		shown := *refusal
+		shown.Why, shown.Cure, shown.Log = report.Clean(shown.Why), report.Clean(shown.Cure), report.Clean(shown.Log)
+		f.State, f.Refusal = run.Refused, &shown
 	}
-	fmt.Fprintln(e.Err, "gauntlet: "+f.Error)
+	fmt.Fprintln(e.styled(e.Err), e.failureText(err))
 	if e.JSON && !e.printed {
 		_ = e.Print(f, "") // There is nowhere left to report a failure to write.
 	}

@@ -50,6 +50,8 @@ New here? Run "gauntlet init", commit what it writes, then "gauntlet run".`,
 	group(groupSetup, "Set up:",
 		versionCommand(env),
 	)
+	root.SetCompletionCommandGroupID(groupSetup)
+	root.SetHelpCommandGroupID(groupSetup)
 	return root
 }
 
