@@ -23,6 +23,8 @@ type Remote struct {
 	URL string
 	// Token, if set, is asked for before every call, so that none outlives its hour.
 	Token func(context.Context) (string, error)
+	// Refused, if set, is told of a token that was turned down, so that the next is a new one.
+	Refused func(token string)
 }
 
 // Local reports whether the remote is a checkout on this machine.
@@ -30,10 +32,12 @@ func (m Remote) Local() bool { return filepath.IsAbs(m.URL) }
 
 // transient matches what git says when the network or the server, not the request, was at fault.
 var transient = regexp.MustCompile(`returned error: (5\d\d|429)|HTTP (5\d\d|429)|Could not resolve|Failed to connect|Connection (refused|reset)|` +
-	`Empty reply|timed out|too slow|early EOF|unexpected disconnect|hung up unexpectedly|due to timeout|Authentication failed|could not read Username`)
+	`Empty reply|timed out|too slow|early EOF|unexpected disconnect|hung up unexpectedly|due to timeout|` + unauthorised.String())
 
 // uploadPack reads the checkout that the user chose whoever owns it, as it often is someone else in a container.
 const uploadPack = "--upload-pack=git -c safe.directory='*' upload-pack"
+
+var unauthorised = regexp.MustCompile(`Authentication failed|could not read Username`)
 
 // talk runs a command that reaches m, again if the network failed it.
 func (r *Repo) talk(ctx context.Context, m Remote, args ...string) (string, error) {
@@ -46,17 +50,19 @@ func (r *Repo) talk(ctx context.Context, m Remote, args ...string) (string, erro
 	_, err := backoff.Retry(ctx, func() (struct{}, error) {
 		// The token travels in the environment, which no process listing or error shows.
 		c := call{env: []string{"GIT_HTTP_LOW_SPEED_LIMIT=1", "GIT_HTTP_LOW_SPEED_TIME=60"}}
+		var token string
+		var err error
 		if m.Token != nil {
-			token, err := m.Token(ctx)
-			if err != nil {
+			if token, err = m.Token(ctx); err != nil {
 				return struct{}{}, fmt.Errorf("getting a token for git: %w", err)
 			}
 			c.env = append(c.env, "GIT_CONFIG_COUNT=1", "GIT_CONFIG_KEY_0=http."+m.URL+".extraHeader",
 				"GIT_CONFIG_VALUE_0=Authorization: Basic "+base64.StdEncoding.EncodeToString([]byte("x-access-token:"+token)))
 		}
-		var err error
 		if out, err = r.run(ctx, c, args...); err != nil && (m.Local() || !transient.MatchString(err.Error()+out)) {
 			err = backoff.Permanent(err)
+		} else if err != nil && m.Refused != nil && unauthorised.MatchString(err.Error()) {
+			m.Refused(token)
 		}
 		return struct{}{}, err
 	}, backoff.WithBackOff(pause), backoff.WithMaxTries(10))
