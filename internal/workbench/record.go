@@ -5,9 +5,11 @@ import (
 	"fmt"
 	"maps"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
 
+	"gauntlet/internal/config"
 	"gauntlet/internal/git"
 	"gauntlet/internal/report"
 	"gauntlet/internal/run"
@@ -33,12 +35,17 @@ func (s *Store) For(subject run.Subject) *Bench {
 	switch {
 	case subject.Fork:
 		// A fork's branch is not this repository's branch of the same name. No branch's name has a colon.
-		return s.Bench(fmt.Sprintf("pr/%d", subject.PR), fmt.Sprintf("fork:%d", subject.PR))
+		return s.Bench(pullName(subject.PR), fmt.Sprintf("fork:%d", subject.PR))
 	case subject.PR != 0:
-		return s.Bench(fmt.Sprintf("pr/%d", subject.PR), subject.Branch)
+		return s.Bench(pullName(subject.PR), subject.Branch)
 	}
 	return s.Bench("branch/"+subject.Slug(), subject.Branch)
 }
+
+func pullName(number int) string { return fmt.Sprintf("pr/%d", number) }
+
+// PullRef is the ref that a pull request's runs are kept on. It is absent until the first.
+func PullRef(op config.Operator, number int) string { return path.Join(op.RefPrefix, pullName(number)) }
 
 // Run returns the run that was stored when the bench last looked: the zero Run if none was.
 func (b *Bench) Run(ctx context.Context) (run.Run, error) {
