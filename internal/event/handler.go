@@ -1,13 +1,16 @@
 package event
 
 import (
+	"cmp"
 	"context"
-	"errors"
+	"fmt"
 	"log/slog"
 
 	"gauntlet/internal/config"
 	"gauntlet/internal/github"
 	"gauntlet/internal/meter"
+	"gauntlet/internal/publish"
+	"gauntlet/internal/report"
 	"gauntlet/internal/run"
 )
 
@@ -30,22 +33,74 @@ type Outcome struct {
 	Markdown string
 }
 
-// Admit is the quick step. It returns the request to give to Do, or false if
-// there is nothing more to do; whoever needed telling has then been told.
-func (h *Handler) Admit(ctx context.Context, req Request) (Request, bool, error) {
-	return req, false, errors.ErrUnsupported
+// A job is one request in the hands of a Handler.
+type job struct {
+	*Handler
+	req Request
+	pub *publish.Publisher
+	log *slog.Logger
+	// writers remembers who was found to have write access, and who not.
+	writers map[string]bool
 }
 
-// Do carries out an admitted request and answers it. A refusal is an outcome, not an error.
-// After an error it may be called again; a *workbench.Busy says when.
-func (h *Handler) Do(ctx context.Context, req Request) (Outcome, error) {
-	return Outcome{}, errors.ErrUnsupported
+func (h *Handler) job(req Request) *job {
+	log := cmp.Or(h.Log, slog.New(slog.DiscardHandler))
+	return &job{h, req, &publish.Publisher{Repo: h.Repo, Number: req.Number, Live: h.Webhooks, Log: log}, log, map[string]bool{}}
+}
+
+func (j *job) isWriter(ctx context.Context, login string) (bool, error) {
+	writer, known := j.writers[login]
+	if known {
+		return writer, nil
+	}
+	writer, err := j.Repo.CanWrite(ctx, login)
+	if err == nil {
+		j.writers[login] = writer
+	}
+	return writer, err
+}
+
+func (j *job) answerKey() string { return "answer/" + j.req.ID }
+
+// answer gives the request its one answer, where it was asked.
+func (j *job) answer(ctx context.Context, body string) error {
+	return j.pub.Say(ctx, j.req.Thread, j.answerKey(), body)
+}
+
+// refuse answers with a refusal.
+func (j *job) refuse(ctx context.Context, refusal *run.Refusal) (Outcome, error) {
+	out := Outcome{Summary: (&run.Run{State: run.Refused}).Summary(), Markdown: j.worded(refusal)}
+	return out, j.answer(ctx, out.Markdown)
+}
+
+func (j *job) worded(refusal *run.Refusal) string {
+	return report.Refusal(refusal, report.Links{Repo: j.Repo.URL()})
 }
 
 // Queued tells people that an admitted request is waiting for a free worker.
-func (h *Handler) Queued(ctx context.Context, req Request) error { return errors.ErrUnsupported }
+func (h *Handler) Queued(ctx context.Context, req Request) error {
+	if req.Verb == run.Resume {
+		return nil
+	}
+	text := fmt.Sprintf("⏳ Queued: every worker is busy. This %s begins by itself when one is free.", req.Verb)
+	return h.job(req).pub.Say(ctx, req.Thread, "queued/"+req.ID, report.Reply(text))
+}
 
 // Failed tells people that a door has given up on a request because of cause.
 func (h *Handler) Failed(ctx context.Context, req Request, cause error) error {
-	return errors.ErrUnsupported
+	j := h.job(req)
+	if req.Via == ViaClose {
+		return nil // Nobody is waiting for an answer.
+	}
+	if req.Verb != run.Resume {
+		if writer, err := j.isWriter(ctx, req.By); !writer {
+			return err
+		}
+	}
+	failure := &run.Refusal{Why: "Gauntlet met an error that it could not get past.", Cure: "Ask again once it is mended.", Log: cause.Error()}
+	if req.buys() || req.Verb == run.Resume {
+		failure.Cure = "If a round had begun, its finished steps are saved and it can be resumed. Otherwise, ask again."
+		failure.Try = run.Continue
+	}
+	return j.pub.Say(ctx, req.Thread, "failed/"+req.ID, j.worded(failure))
 }

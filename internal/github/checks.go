@@ -2,6 +2,7 @@ package github
 
 import (
 	"context"
+	"net/http"
 	"net/url"
 
 	gh "github.com/google/go-github/v62/github"
@@ -64,7 +65,7 @@ func (r *Repo) SetCheck(ctx context.Context, c Check) error {
 			gh.UpdateCheckRunOptions
 			Actions []*gh.CheckRunAction `json:"actions"`
 		}{gh.UpdateCheckRunOptions{Name: c.Name, ExternalID: &c.Key, Status: &status, Conclusion: conclusion, Output: output}, actions}
-		_, err = r.api.call(repeatable(ctx), "PATCH", r.path("check-runs/%d", c.ID), update, nil)
+		_, err = r.api.call(repeatable(ctx), http.MethodPatch, r.path("check-runs/%d", c.ID), update, nil)
 	}
 	return doing(err, "writing the check run on %.7s", c.Commit)
 }

@@ -2,7 +2,7 @@ package github
 
 import (
 	"context"
-	"fmt"
+	"net/http"
 	"time"
 
 	gh "github.com/google/go-github/v62/github"
@@ -54,7 +54,7 @@ func (r *Repo) DiffComments(ctx context.Context, number int) ([]Comment, error) 
 
 // Reply answers in the thread on the diff that begins with the comment thread.
 func (r *Repo) Reply(ctx context.Context, number int, thread int64, body string) error {
-	_, err := r.api.call(ctx, "POST", r.path("pulls/%d/comments/%d/replies", number, thread), map[string]string{"body": body}, nil)
+	_, err := r.api.call(ctx, http.MethodPost, r.path("pulls/%d/comments/%d/replies", number, thread), map[string]string{"body": body}, nil)
 	return doing(err, "replying on the diff of #%d", number)
 }
 
@@ -66,35 +66,32 @@ func (r *Repo) Reviews(ctx context.Context, number int) ([]Comment, error) {
 
 // A Review is a review to post. It comments, and neither approves nor blocks.
 type Review struct {
-	Commit, Body string
-	Notes        []Note
+	// Commit is "" for the newest.
+	Commit string
+	Body   string
+	Notes  []Note
 }
 
 // A Note is a review's comment on the lines Start to Line of a file as the commit has it. Start is 0 for one line.
 type Note struct {
 	Path        string
 	Start, Line int
-	// Removed is set if Line is a line of the file as it was before.
-	Removed bool
-	Body    string
+	Body        string
 }
 
 // Review posts a review. One note outside the diff makes GitHub refuse all of it, with 422.
-func (r *Repo) Review(ctx context.Context, number int, review Review) (Comment, error) {
-	request := &gh.PullRequestReviewRequest{CommitID: &review.Commit, Body: &review.Body, Event: new("COMMENT")}
+func (r *Repo) Review(ctx context.Context, number int, review Review) error {
+	request := &gh.PullRequestReviewRequest{Body: &review.Body, Event: new("COMMENT")}
+	if review.Commit != "" {
+		request.CommitID = &review.Commit
+	}
 	for _, n := range review.Notes {
 		c := &gh.DraftReviewComment{Path: &n.Path, Body: &n.Body, Line: &n.Line, Side: new("RIGHT")}
-		if n.Removed {
-			c.Side = new("LEFT")
-		}
 		if n.Start != 0 && n.Start != n.Line {
 			c.StartLine, c.StartSide = &n.Start, c.Side
 		}
 		request.Comments = append(request.Comments, c)
 	}
-	made, _, err := r.api.PullRequests.CreateReview(ctx, r.Owner, r.Name, number, request)
-	if err != nil {
-		return Comment{}, fmt.Errorf("reviewing #%d: %w", number, err)
-	}
-	return Comment{ID: made.GetID(), Author: User{Login: r.Login}, Body: review.Body, URL: made.GetHTMLURL()}, nil
+	_, _, err := r.api.PullRequests.CreateReview(ctx, r.Owner, r.Name, number, request)
+	return doing(err, "reviewing #%d", number)
 }

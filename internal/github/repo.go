@@ -64,7 +64,18 @@ func (r *Repo) IsApp() bool { return r.Login != ActionsLogin }
 func (r *Repo) URL() string { return strings.TrimRight(r.host.Web, "/") + "/" + r.Owner + "/" + r.Name }
 
 // Remote is the repository for git.
-func (r *Repo) Remote() git.Remote { return git.Remote{URL: r.URL() + ".git", Token: r.tokens.get} }
+func (r *Repo) Remote() git.Remote {
+	return git.Remote{URL: r.URL() + ".git", Token: r.tokens.get, Refused: func(token string) { r.tokens.discard(token) }}
+}
+
+// HasRef reports whether the repository has a ref, given by its whole name.
+func (r *Repo) HasRef(ctx context.Context, ref string) (bool, error) {
+	_, _, err := r.api.Git.GetRef(ctx, r.Owner, r.Name, ref)
+	if Status(err) == http.StatusNotFound {
+		return false, nil
+	}
+	return err == nil, doing(err, "looking for %s", ref)
+}
 
 func (r *Repo) path(format string, args ...any) string {
 	return "repos/" + r.Owner + "/" + r.Name + "/" + fmt.Sprintf(format, args...)
@@ -107,12 +118,6 @@ func (r *Repo) SignCommit(ctx context.Context, tree, parent, message string) (st
 type Rule struct {
 	Type    string `json:"type"`
 	Ruleset int64  `json:"ruleset_id"`
-	// Parameters are those of the rules that match a pattern.
-	Parameters struct {
-		Operator string `json:"operator"`
-		Pattern  string `json:"pattern"`
-		Negate   bool   `json:"negate"`
-	} `json:"parameters"`
 }
 
 // Rules lists the rules for a branch, which need not exist. There are none

@@ -1,0 +1,52 @@
+package event
+
+import (
+	"context"
+	"fmt"
+
+	"gauntlet/internal/github"
+	"gauntlet/internal/run"
+)
+
+// objection returns what stands against the request that only GitHub knows of, or nil.
+func (j *job) objection(ctx context.Context, pull github.Pull) (*run.Refusal, error) {
+	switch {
+	case !j.req.Long() || j.req.Verb == run.Resume:
+		return nil, nil
+	case !pull.Open():
+		return &run.Refusal{Why: "This pull request is closed.", Cure: "Reopen it, then ask again."}, nil
+	case pull.Head.Repo.Name == "":
+		return &run.Refusal{Why: "The fork that this pull request came from has been deleted.", Cure: "Open a new pull request from a branch that exists."}, nil
+	case j.req.buys() && pull.Fork() && j.req.Head != pull.Head.SHA:
+		return &run.Refusal{Why: "The fork has been pushed to since this was asked.", Cure: "Read the new commits, then ask again.", Try: j.req.Verb}, nil
+	case j.req.Via == ViaLabel && !pull.Has(Label):
+		return &run.Refusal{Why: "The label was removed before the run began, so nothing was started."}, nil
+	case j.req.Verb == run.Start:
+		return j.overtaken(ctx)
+	}
+	return nil, nil
+}
+
+// overtaken refuses a start that was typed during a round that has since ended, or that a writer has stopped while it waited.
+func (j *job) overtaken(ctx context.Context) (*run.Refusal, error) {
+	talk, err := j.pub.Conversation(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for m, c := range talk.Reports() {
+		if j.req.precedes(c) {
+			return &run.Refusal{Why: fmt.Sprintf("This was asked before the report of round %d, so it was not queued.", m.Round), Cure: "Read the report, then ask again."}, nil
+		}
+	}
+	for _, c := range talk.All {
+		if verb, _, _ := parseCommand(c.Body); verb != run.Stop || c.Author.Bot() || !j.req.precedes(c) {
+			continue
+		}
+		if writer, err := j.isWriter(ctx, c.Author.Login); err != nil {
+			return nil, err
+		} else if writer {
+			return &run.Refusal{Why: fmt.Sprintf("%s said stop before the run began, so nothing was started.", c.Author.Login)}, nil
+		}
+	}
+	return nil, nil
+}
