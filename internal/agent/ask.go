@@ -55,7 +55,7 @@ func correction(answer string, reason error) string {
 	var p Prompt
 	p.Add("earlier_answer", answer[:min(len(answer), mostRepeated)])
 	p.Add("why_it_was_refused", reason.Error())
-	return "\n\n" + p.String() + "An earlier attempt at this task ended so, and any edits it made are still in place. Put that right and give the whole answer."
+	return "\n\n" + p.String() + "That was an earlier attempt at this task, and the files are as it left them. Put it right and give the whole answer."
 }
 
 // paragraphs joins the texts that are not blank.

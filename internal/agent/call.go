@@ -24,12 +24,13 @@ import (
 
 // Where an agent finds things in its sandbox.
 const (
-	toolDir  = "/sandbox/harness"
-	callDir  = "/sandbox/call"
-	meterURL = "http://127.0.0.1:14141"
+	toolDir = "/sandbox/harness"
+	callDir = "/sandbox/call"
 	// meterPort is below the range that the kernel hands out, and no usual server's.
 	meterPort = 14141
 )
+
+var meterURL = fmt.Sprint("http://127.0.0.1:", meterPort)
 
 // A call is one run of one agent.
 type call struct {
@@ -99,7 +100,11 @@ func (c *call) system() string { return paragraphs(c.Instructions, c.Context) }
 
 // user returns the prompt for a CLI. With a line of ours first, it cannot be taken for a slash command.
 func (c *call) user() string {
-	return paragraphs(fmt.Sprintf("Role: %s. Round: %d. Piece: %s.", c.Role, c.Round, cmp.Or(c.Piece, "(whole)")), c.Prompt)
+	heading := fmt.Sprintf("Role: %s. Round: %d.", c.Role, c.Round)
+	if c.Piece != "" {
+		heading += " Piece: " + c.Piece + "."
+	}
+	return paragraphs(heading, c.Prompt)
 }
 
 // put writes a file that the agent can read, and returns its path in the sandbox.

@@ -29,10 +29,11 @@ func (h claude) ready(ctx context.Context) (toolbox.Program, error) {
 }
 
 // claudeTools are the flags that give each access its tools. --restricted confines reading to the tree.
+// --bare drops a note on the machine and the date, but with it go Write, Glob and Grep.
 var claudeTools = map[access][]string{
 	writes: {"--tools=Bash,Read,Edit,Write", "--allowedTools=Bash,Read,Edit,Write"},
 	reads:  {"--tools=Read,Glob,Grep", "--restricted"},
-	blind:  {"--tools=", "--restricted"},
+	blind:  {"--tools=", "--restricted", "--bare"},
 }
 
 func (h claude) play(ctx context.Context, c *call) (string, error) {

@@ -48,7 +48,9 @@ var codexSettings = []string{
 	`web_search="disabled"`, "agents.enabled=false", "features.multi_agent=false", "features.goals=false", "features.sleep_tool=false",
 	"features.view_image=false", "features.image_generation=false", "tools.experimental_request_user_input.enabled=false",
 	// Nothing that differs from one call to the next.
-	"include_environment_context=false", "include_permissions_instructions=false",
+	"include_environment_context=false", "include_permissions_instructions=false", "include_collaboration_mode_instructions=false",
+	// With this on and no tools, the system prompt is sent twice.
+	"features.incremental_tools=false",
 }
 
 func (h codex) play(ctx context.Context, c *call) (string, error) {

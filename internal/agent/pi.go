@@ -82,7 +82,8 @@ func (h pi) models(key string) map[string]any {
 	provider := map[string]any{"baseUrl": meterURL + "/v1", "apiKey": key}
 	switch h.provider {
 	case "anthropic":
-		provider["baseUrl"] = meterURL
+		// With tool changes on, pi offers a placeholder that is on no role's list.
+		provider["baseUrl"], provider["compat"] = meterURL, map[string]bool{"supportsMidConvoToolChanges": false}
 	case "local":
 		provider["api"] = "openai-completions"
 		provider["models"] = []any{map[string]any{"id": h.Model, "input": []string{"text", "image"}, "reasoning": h.Effort != ""}}

@@ -32,6 +32,11 @@ func (t Terms) inspect(body []byte) error {
 			for _, item := range value.Array() {
 				tools = append(tools, item.Get("tools").Array()...)
 			}
+		case field == "messages":
+			// Anthropic takes tools in the conversation too.
+			for _, message := range value.Array() {
+				tools = append(tools, message.Get(`content.#(type=="tool_addition")#.tool.definition`).Array()...)
+			}
 		case slices.Contains(vendorSide, field) && !slices.Contains([]string{"null", "false", "[]"}, value.Raw):
 			return fmt.Errorf("the %s's request was refused: %q makes the vendor act outside the sandbox", t.Role, field)
 		}

@@ -49,7 +49,7 @@ type Image struct {
 // Retry reports whether an earlier answer to this task was refused.
 func (r Request) Retry() bool { return strings.Contains(r.Prompt, "<why_it_was_refused>") }
 
-var heading = regexp.MustCompile(`(?m)^Role: (\w+)\. Round: (\d+)\. Piece: (.*)\.$`)
+var heading = regexp.MustCompile(`(?m)^Role: (\w+)\. Round: (\d+)\.(?: Piece: (.*)\.)?$`)
 
 // parse reads a request of any of the three APIs, which differ less than they seem to.
 func parse(route string, body []byte) Request {
@@ -81,7 +81,7 @@ func parse(route string, body []byte) Request {
 		speaker = role
 	}
 	if m := heading.FindStringSubmatch(r.Prompt); m != nil {
-		r.Role, r.Piece = run.Role(m[1]), strings.TrimSuffix(m[3], "(whole)")
+		r.Role, r.Piece = run.Role(m[1]), m[3]
 		r.Round, _ = strconv.Atoi(m[2]) // it is digits
 	}
 	return r
