@@ -83,7 +83,8 @@ func (r *Repo) Replay(ctx context.Context, onto, from, to string) (tree string, 
 	}
 	err = r.withIndex(ctx, onto, func(c call) error {
 		c.stdin = bytes.NewReader(patch)
-		if _, err := r.run(ctx, c, "apply", "--cached", "--3way", "--whitespace=nowarn"); exited(err, 1) {
+		_, err := r.run(ctx, c, "apply", "--cached", "--3way", "--whitespace=nowarn")
+		if exited(err, 1) || exited(err, 128) && strings.Contains(err.Error(), "both a file and as a directory") {
 			return ErrConflict
 		} else if err != nil {
 			return err

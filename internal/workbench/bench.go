@@ -145,7 +145,9 @@ func (b *Bench) Put(ctx context.Context, p Put) error {
 	commit, lockCommit, next := b.commit, b.lockCommit, b.claim
 	var drafts []git.Draft
 	if p.Files != nil {
-		drafts = append(drafts, git.Draft{Parent: b.commit, Files: p.Files, Message: p.Message + " [skip ci]"})
+		// The nonce keeps two writers of the same files from both taking the one push for their own.
+		message := fmt.Sprintf("%s [skip ci]\n\nWriter: %s\n", p.Message, b.nonce)
+		drafts = append(drafts, git.Draft{Parent: b.commit, Files: p.Files, Message: message})
 	}
 	if p.Lock == Take {
 		next = claim{Holder: p.Holder, Nonce: b.nonce}
