@@ -40,7 +40,8 @@ func TestTokens(t *testing.T) {
 func TestManifestFlow(t *testing.T) {
 	c := setUp(t)
 	manifest := `{"name":"Mine","url":"http://app.test","redirect_url":"http://app.test/done","default_permissions":{"contents":"read"}}`
-	resp := must(http.PostForm(c.hub.URL+"/settings/apps/new?state=s", url.Values{"manifest": {manifest}}))
+	resp, err := http.PostForm(c.hub.URL+"/settings/apps/new?state=s", url.Values{"manifest": {manifest}})
+	check(err)
 	defer resp.Body.Close()
 	link := regexp.MustCompile(`href="(.*)"`).FindSubmatch(must(io.ReadAll(resp.Body)))[1]
 	next := must(url.Parse(html.UnescapeString(string(link)))).Query()

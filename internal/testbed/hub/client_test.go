@@ -95,7 +95,8 @@ func (c client) want(status int, request string, body any) answer {
 	req := must(http.NewRequestWithContext(c.t.Context(), method, c.hub.URL+path, in))
 	req.Header.Set("Authorization", "Bearer "+c.token)
 	req.Header.Set("Content-Type", "application/json")
-	resp := must(http.DefaultClient.Do(req))
+	resp, err := http.DefaultClient.Do(req)
+	check(err)
 	defer resp.Body.Close()
 	a := answer{resp.Header, string(must(io.ReadAll(resp.Body)))}
 	if resp.StatusCode != status {

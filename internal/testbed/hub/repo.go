@@ -18,7 +18,7 @@ const DefaultBranch = "main"
 // Files maps paths to contents. A file that begins with "#!" is executable.
 type Files map[string]string
 
-// Deleted, as a file's contents, removes the file.
+// Deleted stands for the contents of a file that is to be removed.
 const Deleted = "\x00deleted"
 
 // A Repo is a public repository.
