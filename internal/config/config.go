@@ -3,6 +3,8 @@
 // can change.
 package config
 
+import "slices"
+
 // Path is where a repository keeps its configuration.
 const Path = ".github/gauntlet.yml"
 
@@ -48,6 +50,11 @@ type Brief struct {
 	Bans       []string
 	NonGoals   []string
 	References []string
+}
+
+// Globs returns everything that b lists.
+func (b Brief) Globs() []string {
+	return slices.Concat(b.Brand, b.Standards, b.Bans, b.NonGoals, b.References)
 }
 
 // Web says how to serve the app and which screens to look at.

@@ -29,9 +29,8 @@ type Fence struct {
 
 // New returns the fence for a commit, given its configuration, its files and a way to read one.
 func New(cfg config.Config, files []string, read func(path string) ([]byte, error)) *Fence {
-	b := cfg.Brief
-	brief := slices.Concat(b.Brand, b.Standards, b.Bans, b.NonGoals, b.References)
-	written, _ := config.LoadBrief(b, files, read) // For where its links lead. A bad brief is preflight's to refuse.
+	brief := cfg.Brief.Globs()
+	written, _ := config.LoadBrief(cfg.Brief, files, read) // For where its links lead. A bad brief is preflight's to refuse.
 	scripts := configured(cfg, files, read)
 
 	f := &Fence{
