@@ -1,0 +1,113 @@
+package judge
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"gauntlet/internal/agent"
+	"gauntlet/internal/fence"
+	"gauntlet/internal/git"
+	"gauntlet/internal/run"
+)
+
+func (p *Panel) source(ctx context.Context, c Case) (run.Verdict, error) {
+	diff, err := ReadDiff(ctx, p.Repo, c.From, c.To)
+	if err != nil {
+		return run.Verdict{}, err
+	}
+	prompt := charge(c, run.BySource)
+	if c.whole() {
+		prompt.Add("scope", "This is the whole change, with several hands in it. Judge it against the bar and the brief too, and look for parts that clash.")
+	}
+	measured := slices.DeleteFunc(slices.Clone(c.Criteria), func(cr run.Criterion) bool { return !cr.Method.Measured() })
+	prompt.List("criteria_that_code_settles", agent.DescribeCriteria(measured))
+	prompt.Add("measurements", agent.Measurements(c.After, true))
+	prompt.List("paths", c.Paths)
+	prompt.Add("diff", diff.Prompt())
+	if !p.Browses {
+		if err := AddFiles(ctx, prompt, p.Repo, c.To, c.wanted(diff)); err != nil {
+			return run.Verdict{}, err
+		}
+	}
+	q := Question{Key: c.Key + "/critic", Task: p.task(run.Critic, c, prompt), Commit: c.To}
+	q.Task.Criteria = agent.Listed(c.by(run.BySource))
+	critique, answered, err := p.ask(ctx, q)
+	if err != nil {
+		return run.Verdict{}, err
+	}
+	quotes := quoted{ctx: ctx, repo: p.Repo, c: c, diff: diff}
+	h := hearing{Case: c, role: run.Critic, method: run.BySource, evidence: quotes.check}
+	for _, cr := range measured {
+		h.settled = append(h.settled, settle(c, cr))
+	}
+	return h.verdict(critique, answered), ctx.Err()
+}
+
+// settle is code's word on a criterion that gates measure. A piece need only
+// move its gate the right way; the win still waits for every gate to pass.
+func settle(c Case, cr run.Criterion) run.Assessment {
+	a := run.Assessment{ID: cr.ID, Text: cr.Text, Method: cr.Method, Status: run.Pass, Evidence: "No gate got worse."}
+	before, after := c.Before.Only(cr.Gate, cr.Route), c.After.Only(cr.Gate, cr.Route)
+	browser := slices.ContainsFunc(after.Checks, func(k run.Check) bool { return k.Route != "" })
+	unmet := slices.DeleteFunc(after.Checks, func(k run.Check) bool { return k.Status == run.Pass })
+	switch {
+	case cr.Method == run.ByBrowser && !browser:
+		a.Status, a.Evidence = run.Unverified, "No screen was measured."
+	case cr.Gate == "":
+	case len(unmet) == 0:
+		a.Evidence = "The " + cr.Gate + " gate passes."
+	case unmet[0].Advisory || unmet[0].Flaky:
+		a.Status, a.Advisory, a.Evidence = unmet[0].Status, true, unmet[0].Sentence()
+	case !c.whole() && run.Better(before, after):
+		a.Evidence = "It is nearer than before. " + unmet[0].Sentence()
+	default:
+		a.Status, a.Evidence = unmet[0].Status, unmet[0].Sentence()
+	}
+	return a
+}
+
+// wanted reports which files a critic that cannot read the tree should be given.
+func (c Case) wanted(diff *Diff) func(string) bool {
+	return func(path string) bool {
+		return diff.Shows(path) || fence.Owns(c.Paths, path) ||
+			slices.ContainsFunc(c.Retest, func(f run.Finding) bool { return f.Path == path })
+	}
+}
+
+// filesRoom is how many bytes of whole files a prompt takes.
+const filesRoom = 200_000
+
+// AddFiles puts the wanted text files of commit in the prompt of an agent that has no tools, and names those that do not fit.
+func AddFiles(ctx context.Context, prompt *agent.Prompt, repo *git.Repo, commit string, wanted func(path string) bool) error {
+	all, err := repo.Files(ctx, commit)
+	if err != nil {
+		return err
+	}
+	var files []git.File
+	var left []string
+	room := int64(filesRoom)
+	for _, f := range all {
+		switch {
+		case f.Mode == git.ModeSubmodule || !wanted(f.Path):
+		case f.Size > room:
+			left = append(left, f.Path)
+		default:
+			files, room = append(files, f), room-f.Size
+		}
+	}
+	err = repo.Each(ctx, files, func(f git.File, data []byte) error {
+		if utf8.Valid(data) {
+			var text strings.Builder
+			for i, line := range strings.Split(strings.TrimSuffix(string(data), "\n"), "\n") {
+				fmt.Fprintf(&text, "%d %s\n", i+1, line)
+			}
+			prompt.Add("file", f.Path+"\n"+text.String())
+		}
+		return nil
+	})
+	prompt.Add("files_not_shown", Names(left))
+	return err
+}

@@ -1,0 +1,65 @@
+package loop
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"gauntlet/internal/run"
+)
+
+// baseline measures the head, refuses it unless it works, and finds out which of its faults it was born with.
+func (r *round) baseline(ctx context.Context) error {
+	rd := r.now()
+	head, err := r.rev(ctx, rd.Head.Commit)
+	if err != nil {
+		return err
+	}
+	r.edit(func(record *run.Run, _ *run.Round) {
+		// What could not be measured last round may be measurable now. A flaky gate is still flaky.
+		m := record.Measurement(head)
+		if len(m.Flaky()) == 0 && slices.ContainsFunc(m.Unmet(), func(c run.Check) bool { return c.Status == run.Unverified }) {
+			delete(record.Measured, head.Key)
+		}
+	})
+	if err := r.measure(ctx, head, head.Commit); err != nil {
+		return err
+	}
+	if broken := mustPass(r.measurement(head)); len(broken) > 0 {
+		if err := r.rerun(ctx, head, head.Commit, broken); err != nil {
+			return err
+		}
+		return unfit(mustPass(r.measurement(head))[0])
+	}
+	r.edit(func(_ *run.Run, rd *run.Round) { rd.Head = head })
+
+	m := r.measurement(head)
+	if !slices.ContainsFunc(m.Faults, func(f run.Fault) bool { return f.Gate != run.GateRoute }) {
+		return nil
+	}
+	base, err := r.measureBase(ctx, rd.MergeBase.Commit, head)
+	if err != nil && !errors.As(err, new(*run.Refusal)) {
+		return err
+	}
+	r.edit(func(record *run.Run, rd *run.Round) {
+		rd.MergeBase, rd.Inherited = base, run.Inherit(record.Measurement(base), m)
+		if len(record.Measurement(base).Only(run.GateRoute, "").Checks) == 0 || len(mustPass(record.Measurement(base))) > 0 {
+			rd.Note(run.NoteUnchecked, "The merge base could not be built, so no browser finding counts as inherited.")
+		}
+	})
+	return nil
+}
+
+// mustPass returns the checks of m that have to pass before a round can begin, and do not.
+func mustPass(m run.Measurement) []run.Check {
+	return slices.DeleteFunc(m.Unmet(), func(c run.Check) bool { return c.Limited() || c.Route != "" })
+}
+
+func unfit(c run.Check) *run.Refusal {
+	refusal := &run.Refusal{Why: c.Sentence(), Log: c.Log,
+		Cure: "Gauntlet finishes work that already builds and passes its tests. Fix this, commit, and ask again."}
+	if c.Flaky {
+		refusal.Cure = "No builder could be judged by it. Make it reliable or mark it advisory, commit, and ask again."
+	}
+	return refusal
+}

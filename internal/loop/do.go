@@ -1,0 +1,122 @@
+package loop
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"time"
+
+	"gauntlet/internal/run"
+	"gauntlet/internal/workbench"
+)
+
+// Do carries out c, and for start and continue returns when the round is over and reported.
+//
+// A *run.Refusal is to be shown to whoever asked; the Result still has the
+// record. A *workbench.Busy comes from Resume, or from a command that was
+// carried out before, while someone else holds the lock: ask again later.
+// If ctx ends, the round is saved and its lock released, ready to be resumed.
+func (l *Loop) Do(ctx context.Context, c run.Command) (Result, error) {
+	store, err := workbench.Open(ctx, l.Operator, l.Target.Remote)
+	if err != nil {
+		return Result{}, err
+	}
+	defer store.Close()
+	d := &desk{Loop: l, bench: store.For(l.Target.Subject)}
+	patience := time.Now().Add(reportTime)
+	for {
+		if err := d.load(ctx); err != nil {
+			return Result{}, err
+		}
+		said, err := d.carryOut(ctx, c)
+		var busy *workbench.Busy
+		switch locked := errors.As(err, &busy); {
+		case errors.Is(err, workbench.ErrMoved):
+			continue // Someone else wrote first. Decide again on what they wrote.
+		case !locked || c.Verb == run.Resume || d.run.Repeats(c):
+		case d.run.Number > 0 && !d.run.Reported && time.Now().Before(patience):
+			// The holder is posting its report, or has just begun a round that will answer for this command.
+			if err := sleep(ctx, d.pollTime()/4); err != nil {
+				return Result{}, err
+			}
+			continue
+		default:
+			err = lockedOut(busy)
+		}
+		return Result{Record: d.record(), Said: said}, err
+	}
+}
+
+// reportTime is how long a command waits for the last round's report to be posted and the lock let go.
+const reportTime = 2 * time.Minute
+
+func lockedOut(busy *workbench.Busy) *run.Refusal {
+	return &run.Refusal{Why: fmt.Sprintf("The branch is locked by %s.", busy.Holder), Cure: "Ask again when that is done. A lock whose holder has died lapses within minutes."}
+}
+
+func (d *desk) carryOut(ctx context.Context, c run.Command) (said string, err error) {
+	r := &d.run
+	buys := c.Verb == run.Start || c.Verb == run.Continue
+	switch {
+	case c.Verb == run.Resume, buys && r.Repeats(c):
+		return "", d.resume(ctx, c)
+	case r.Repeats(c):
+		return "", d.catchUp(ctx, c)
+	case c.Verb == run.Continue && r.State == run.Running && d.bench.Busy() == nil:
+		return "", d.resume(ctx, c)
+	case c.Verb == run.Close:
+		return "", d.close(ctx, c)
+	}
+	if refusal := r.Admit(c); refusal != nil {
+		if r.State == run.Running && d.bench.Busy() == nil {
+			refusal = &run.Refusal{Why: fmt.Sprintf("Round %d was interrupted.", len(r.Rounds)), Cure: "Resume it, or stop it.", Try: run.Continue}
+		}
+		if err := d.catchUp(ctx, c); err != nil {
+			return "", err
+		}
+		return "", refusal
+	}
+	switch c.Verb {
+	case run.Start, run.Continue:
+		return "", d.begin(ctx, c)
+	case run.Stop:
+		return d.stop(ctx, c)
+	case run.Land:
+		return d.land(ctx, c)
+	case run.Undo:
+		return d.undo(ctx, c)
+	case run.Dismiss:
+		return d.dismiss(ctx, c)
+	case run.Show:
+		if r.State == run.Running && d.bench.Busy() == nil {
+			said = fmt.Sprintf("Round %d was interrupted. Continue to resume it; no finished step is paid for again.", len(r.Rounds))
+		}
+		return said, d.catchUp(ctx, c)
+	}
+	return "", fmt.Errorf("there is no command %q", c.Verb)
+}
+
+func (l *Loop) log() *slog.Logger {
+	if l.Log == nil {
+		return slog.New(slog.DiscardHandler)
+	}
+	return l.Log
+}
+
+// pollTime is how often to look at the remote for what others have done.
+func (l *Loop) pollTime() time.Duration {
+	if l.Target.Remote.Local() {
+		return 500 * time.Millisecond
+	}
+	return 2 * time.Second
+}
+
+func sleep(ctx context.Context, d time.Duration) error {
+	select {
+	case <-ctx.Done():
+		return context.Cause(ctx)
+	case <-time.After(d):
+		return nil
+	}
+}

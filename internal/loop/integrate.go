@@ -1,0 +1,175 @@
+package loop
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"gauntlet/internal/fence"
+	"gauntlet/internal/git"
+	"gauntlet/internal/judge"
+	"gauntlet/internal/report"
+	"gauntlet/internal/run"
+)
+
+// smoothing is the ID of the piece that the smoother builds.
+const smoothing = "smoothing"
+
+// integrate combines the accepted pieces and, if a win is in reach, has the whole judged.
+func (r *round) integrate(ctx context.Context) error {
+	for {
+		r.step(run.StepIntegrate)
+		combined, err := r.combine(ctx)
+		if err != nil {
+			return err
+		}
+		r.edit(func(record *run.Run, rd *run.Round) {
+			rd.Combined, rd.Screens = combined, run.Screens(record.Measurement(rd.Head), record.Measurement(combined), mostPictures)
+		})
+		record := r.snapshot()
+		rd := record.Round()
+		if !record.WinInReach(combined) {
+			return nil
+		}
+		if rd.LastWhole().Work != combined {
+			if err := r.judgeWhole(ctx, &record); err != nil {
+				return err
+			}
+		}
+		if !r.needsSmoothing() {
+			return nil
+		}
+		if err := r.build(ctx); err != nil {
+			return err
+		}
+	}
+}
+
+// combine returns the accepted pieces together on the head, having dropped any that breaks the whole.
+func (r *round) combine(ctx context.Context) (run.Rev, error) {
+	rd := r.now()
+	pieces := rd.In(run.Accepted)
+	all, why, err := r.together(ctx, rd.Head.Commit, pieces)
+	if err != nil || why == "" {
+		return all, err
+	}
+	// Add them one by one, to find which it was.
+	var kept []run.Piece
+	all = rd.Head
+	for _, p := range pieces {
+		with, why, err := all, "It comes after a piece that was dropped.", error(nil)
+		if !slices.ContainsFunc(p.After, func(id string) bool { return !slices.ContainsFunc(kept, func(k run.Piece) bool { return k.ID == id }) }) {
+			with, why, err = r.together(ctx, rd.Head.Commit, append(slices.Clone(kept), p))
+		}
+		if err != nil {
+			return all, err
+		}
+		if why != "" {
+			r.settle(p.ID, run.Dropped, why)
+			continue
+		}
+		all, kept = with, append(kept, p)
+	}
+	return all, nil
+}
+
+// together stacks pieces on head and gates the result. why is not empty if they do not work together there.
+func (r *round) together(ctx context.Context, head string, pieces []run.Piece) (rev run.Rev, why string, err error) {
+	stacked, err := r.stack(ctx, head, pieces)
+	if errors.Is(err, git.ErrConflict) {
+		return rev, "It passed alone, but changes the same lines as other work.", nil
+	} else if err != nil {
+		return rev, "", err
+	}
+	_, rev, worse, err := r.compare(ctx, head, stacked.tip, head)
+	if len(worse) > 0 {
+		why = "It passed alone, but breaks the whole. " + worse[0].Sentence()
+	}
+	return rev, why, err
+}
+
+// A stack is pieces committed one on another.
+type stack struct {
+	tip string
+	// layers are the pieces that changed something, from the bottom up.
+	layers []layer
+}
+
+type layer struct{ piece, tree, message, commit string }
+
+// stack commits each of pieces on onto in turn. The same pieces on the same commit give the same commits.
+func (r *round) stack(ctx context.Context, onto string, pieces []run.Piece) (stack, error) {
+	s, repo := stack{tip: onto}, r.bench.Repo
+	pieces = slices.DeleteFunc(slices.Clone(pieces), func(p run.Piece) bool { return !p.Last().Changes() })
+	if len(pieces) == 0 {
+		return s, nil
+	}
+	record := r.snapshot()
+	below, err := repo.Tree(ctx, onto)
+	if err != nil {
+		return s, err
+	}
+	for _, p := range pieces {
+		l := layer{piece: p.ID}
+		if l.tree, err = repo.Replay(ctx, s.tip, p.Last().Start.Commit, p.Last().Work.Commit); err != nil {
+			return s, err
+		}
+		if l.tree == below {
+			continue // Someone has made the same change.
+		}
+		l.message = fmt.Sprintf("%s\n\nGauntlet-Piece: %s-%s\n", report.Plain(p.Title), record.Mark(), p.ID)
+		if l.commit, err = repo.Commit(ctx, l.tree, s.tip, l.message, record.Round().Started); err != nil {
+			return s, err
+		}
+		s.tip, s.layers, below = l.commit, append(s.layers, l), l.tree
+	}
+	return s, nil
+}
+
+// judgeWhole has fresh critics judge the whole change against every criterion and open finding.
+func (r *round) judgeWhole(ctx context.Context, record *run.Run) error {
+	rd := record.Round()
+	open := slices.Concat(record.OpenFindings(), rd.LastWhole().Findings())
+	for _, p := range rd.Pieces {
+		for _, a := range p.Attempts {
+			open = append(open, a.Findings()...)
+		}
+	}
+	verdicts, err := r.panel().Hear(ctx, judge.Case{
+		Key: "/whole/" + rd.Combined.Commit, Round: rd.Number, Bar: record.Bar,
+		Criteria: record.Standing(), Retest: retestable(record, open), Dismissed: record.Dismissals,
+		From: rd.MergeBase.Commit, To: rd.Combined.Commit, Before: record.Counted(rd, rd.Head), After: record.Counted(rd, rd.Combined),
+	})
+	if err == nil {
+		r.edit(func(_ *run.Run, rd *run.Round) {
+			rd.Whole = append(rd.Whole, run.Attempt{Start: rd.Head, Work: rd.Combined, Pictures: rd.Screens, Verdicts: verdicts})
+		})
+	}
+	return err
+}
+
+// needsSmoothing adds the smoother's piece, once, if several pieces changed things and the whole has faults in their paths.
+func (r *round) needsSmoothing() bool {
+	rd := r.now()
+	p := run.Piece{ID: smoothing, Title: "Reconcile the pieces", Task: rd.LastWhole().Deciding().Gap, State: run.Pending}
+	changed := 0
+	for _, o := range rd.In(run.Accepted) {
+		p.After = append(p.After, o.ID)
+		if o.Last().Changes() {
+			p.Paths, p.Criteria, changed = append(p.Paths, o.Paths...), append(p.Criteria, o.Criteria...), changed+1
+		}
+	}
+	if changed < 2 || rd.Piece(smoothing) != nil || len(clashes(rd.LastWhole(), p.Paths)) == 0 || r.exhausted() {
+		return false
+	}
+	r.edit(func(_ *run.Run, rd *run.Round) { rd.Pieces = append(rd.Pieces, p) })
+	return true
+}
+
+// clashes returns the findings against the whole that a change within paths could mend.
+func clashes(whole run.Attempt, paths []string) []run.Finding {
+	return slices.DeleteFunc(whole.Findings(), func(f run.Finding) bool {
+		return !f.Rejects() || f.Path != "" && !fence.Owns(paths, f.Path)
+	})
+}

@@ -1,0 +1,167 @@
+package loop
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"unicode"
+
+	"gauntlet/internal/agent"
+	"gauntlet/internal/config"
+	"gauntlet/internal/fence"
+	"gauntlet/internal/gate"
+	"gauntlet/internal/meter"
+	"gauntlet/internal/run"
+	"gauntlet/internal/sandbox"
+	"gauntlet/internal/toolbox"
+	"gauntlet/internal/workspace"
+)
+
+// A kit is what a round works with on this machine.
+type kit struct {
+	scratch string
+	host    *sandbox.Host
+	project *workspace.Project
+	gates   *gate.Gates
+	// crew and budget are there once agents have been hired.
+	crew   *agent.Crew
+	budget *meter.Budget
+}
+
+// unpack readies everything that gates need, or refuses. The kit must be closed either way.
+func (r *round) unpack(ctx context.Context) (err error) {
+	k := &r.kit
+	if k.scratch, err = r.bench.Scratch(); err != nil {
+		return err
+	}
+	pictures := filepath.Join(k.scratch, "pictures")
+	if err := os.MkdirAll(pictures, 0o755); err != nil {
+		return err
+	}
+	r.saving.Lock()
+	r.pictures = pictures
+	r.saving.Unlock()
+	if k.host, err = r.sandboxes(ctx, k.scratch); err != nil {
+		return refuse(ctx, err)
+	}
+	// A stranger's set-up must not be what anyone else's work is built on.
+	cache := filepath.Join(r.bench.Dir, "setup")
+	if s := r.Target.Subject; s.Fork {
+		cache += "-" + s.Slug()
+	}
+	if k.project, err = workspace.Open(k.host, r.bench.Repo, r.Config, r.Operator, k.scratch, cache); err != nil {
+		return err
+	}
+	k.gates, err = gate.New(ctx, k.host, r.Config, r.Operator, r.toolbox(), pictures)
+	return refuse(ctx, err)
+}
+
+func (l *Loop) sandboxes(ctx context.Context, scratch string) (*sandbox.Host, error) {
+	op := l.Operator
+	hide := append([]string{op.CacheDir}, l.Hide...)
+	if l.Target.Remote.Local() {
+		hide = append(hide, l.Target.Remote.URL)
+	}
+	return sandbox.Open(ctx, sandbox.Options{Dir: scratch, Mounts: op.Mounts, Private: op.Private, Hide: hide})
+}
+
+func (l *Loop) toolbox() *toolbox.Box {
+	box := toolbox.Open(l.Operator.CacheDir)
+	box.Say = func(message string) { l.log().Info(message) }
+	if l.Say != nil {
+		box.Say = l.Say
+	}
+	return box
+}
+
+// hire readies the agents and their budget, or refuses.
+func (r *round) hire(ctx context.Context) error {
+	rd := r.now()
+	r.budget = r.newBudget(rd.Tokens, rd.Total().Tokens())
+	if len(rd.Calls) == 0 && r.budget.DaySpent() {
+		return errDaySpent
+	}
+	r.crew = agent.NewCrew(agent.Options{Host: r.host, Tools: r.toolbox(), Config: r.Config, Operator: r.Operator, Budget: r.budget, Scratch: r.scratch})
+	return refuse(ctx, r.crew.Ready(ctx, roles(r.Config)...))
+}
+
+var errDaySpent = &run.Refusal{Why: "The operator's ceiling on tokens for today is spent.", Cure: "Ask again after midnight UTC, or raise GAUNTLET_MAX_DAY_TOKENS."}
+
+func (l *Loop) newBudget(tokens, spent int64) *meter.Budget {
+	day := l.Day
+	if day == nil {
+		day = meter.DayFile(filepath.Join(l.Operator.CacheDir, "day"))
+	}
+	return meter.NewBudget(meter.Limits{Round: tokens, Spent: spent, Daily: l.Operator.DayTokens, Day: day})
+}
+
+// roles are those that a round of cfg can call on.
+func roles(cfg config.Config) []run.Role {
+	all := []run.Role{run.Lead, run.Builder, run.Critic}
+	if cfg.Pieces > 1 {
+		all = append(all, run.Smoother)
+	}
+	if cfg.Web != nil {
+		all = append(all, run.Visual, run.Judge)
+	}
+	return all
+}
+
+func (k *kit) close() {
+	// What cannot be removed now goes with the scratch folder.
+	if k.project != nil {
+		k.project.Close()
+	}
+	if k.host != nil {
+		k.host.Close()
+	}
+}
+
+// setup returns the result of set-up on commit, which must be a person's.
+func (r *round) setup(ctx context.Context, commit string) (*workspace.Setup, error) {
+	setup, err := r.project.At(ctx, commit)
+	if failed, ok := errors.AsType[*workspace.SetupError](err); ok {
+		return nil, &run.Refusal{Why: fmt.Sprintf("Set-up failed (%s).", failed.Reason), Cure: "Fix `setup` or what it installs, commit, and ask again.", Log: failed.Log}
+	}
+	if errors.Is(err, workspace.ErrNoFolder) {
+		return nil, refuse(ctx, err)
+	}
+	return setup, err
+}
+
+// readOnly returns the sandbox of an agent that may read commit. With no commit it
+// sees no code: only, if it is a script in the repository, its own file.
+func (r *round) readOnly(ctx context.Context, role run.Role, commit string) (spec sandbox.Spec, err error) {
+	spec.Env = r.Env
+	if commit == "" {
+		scripts := fence.Scripts(r.Agent(string(role)).Command, ".", r.rules.files)
+		if len(scripts) == 0 {
+			return spec, nil
+		}
+		if commit, err = r.bench.Repo.Pick(ctx, r.now().Head.Commit, scripts); err != nil {
+			return spec, err
+		}
+	}
+	spec.Repo, err = r.project.ReadOnly(ctx, commit)
+	return spec, err
+}
+
+// refuse makes a refusal of an error whose text names its cure.
+func refuse(ctx context.Context, err error) error {
+	if err == nil || ctx.Err() != nil {
+		return err
+	}
+	return &run.Refusal{Why: sentence(err)}
+}
+
+// sentence gives an error's text a capital and a full stop.
+func sentence(err error) string {
+	text := []rune(strings.TrimSuffix(err.Error(), "."))
+	if first, _, _ := strings.Cut(string(text), " "); !strings.ContainsAny(first, "./_") {
+		text[0] = unicode.ToUpper(text[0])
+	}
+	return string(text) + "."
+}

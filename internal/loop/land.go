@@ -1,0 +1,227 @@
+package loop
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"gauntlet/internal/config"
+	"gauntlet/internal/git"
+	"gauntlet/internal/run"
+)
+
+// land carries out the land command.
+func (d *desk) land(ctx context.Context, c run.Command) (said string, err error) {
+	next := d.snapshot()
+	next.Reported = false
+	err = d.underLock(ctx, next, func(ctx context.Context) error {
+		r, err := d.reopen(ctx)
+		if err != nil {
+			return err
+		}
+		defer r.kit.close()
+		if err := r.unpack(ctx); err != nil {
+			return err
+		}
+		r.edit(func(record *run.Run, _ *run.Round) { record.Obey(c) })
+		return r.land(ctx, true)
+	})
+	if err != nil {
+		return "", err
+	}
+	if hold := d.run.Round().Hold; hold != nil {
+		return "Nothing landed. " + hold.Why, nil
+	}
+	return fmt.Sprintf("Landed the accepted work of round %d. The run is %s.", len(d.run.Rounds), d.run.State), nil
+}
+
+// landTries is how many times a branch may move while work is being replayed on it.
+const landTries = 4
+
+// land ends the round: its accepted work goes on the branch, or is held. asked says that a person told it to land.
+func (r *round) land(ctx context.Context, asked bool) error {
+	if !asked {
+		r.step(run.StepLand)
+		if r.budget.DaySpent() {
+			r.edit(func(_ *run.Run, rd *run.Round) { rd.CapSpent = true })
+		}
+	}
+	for range landTries {
+		// A stop that overtakes the landing is found by the next try.
+		if err := r.tryLanding(ctx, asked); !errors.Is(err, errOvertaken) {
+			return err
+		}
+	}
+	return r.hold(ctx, run.ReasonConflict, "The branch kept moving while the work was being landed.")
+}
+
+func (r *round) tryLanding(ctx context.Context, asked bool) error {
+	rd := r.now()
+	pieces := rd.In(run.Accepted)
+	stacked, err := r.stack(ctx, rd.Head.Commit, pieces)
+	if err != nil && !errors.Is(err, git.ErrConflict) {
+		return err
+	}
+	changes := err != nil || len(stacked.layers) > 0
+	if why := r.mustHold(); changes && why != "" && !asked {
+		return r.hold(ctx, run.ReasonLand, why)
+	}
+
+	head := rd.Head.Commit
+	if !r.Target.Subject.Fork {
+		if head, err = r.head(ctx); err != nil {
+			return err
+		}
+	}
+	if head == "" && changes {
+		return r.hold(ctx, run.ReasonConflict, "The branch was deleted, and Gauntlet does not bring it back.")
+	} else if head == "" {
+		head = rd.Head.Commit
+	}
+	final, why, err := r.together(ctx, head, pieces)
+	if refusal := (*run.Refusal)(nil); head != rd.Head.Commit && errors.As(err, &refusal) {
+		why, err = refusal.Why, nil
+	}
+	switch {
+	case err != nil:
+		return err
+	case why != "" && changes:
+		return r.hold(ctx, run.ReasonConflict, "The work no longer fits the branch as it is now. "+why)
+	case why != "":
+		final = run.Rev{Commit: head}
+	}
+	if head != rd.Head.Commit {
+		if err := r.follow(ctx, final, asked); err != nil {
+			return err
+		}
+		if stacked, err = r.stack(ctx, head, pieces); err != nil {
+			return err
+		}
+	}
+	return r.push(ctx, head, final, stacked)
+}
+
+// follow moves the round on to final, its work replayed on a branch that has moved. Within
+// a round the whole is judged again before it can win; the land command pays for nothing.
+func (r *round) follow(ctx context.Context, final run.Rev, asked bool) error {
+	record := r.snapshot()
+	base, err := r.base(ctx, record.Subject.Base)
+	if err == nil {
+		err = r.bench.Repo.Fetch(ctx, r.Target.Remote, map[string]string{"base " + record.Subject.Base: base})
+	}
+	if err != nil {
+		return err
+	}
+	mergeBase, err := r.bench.Repo.MergeBase(ctx, base, final.Commit)
+	if err != nil {
+		return err
+	}
+	r.edit(func(_ *run.Run, rd *run.Round) {
+		rd.Combined, rd.MergeBase.Commit = final, cmp.Or(mergeBase, rd.MergeBase.Commit)
+		rd.Note(run.NoteEvent, "The branch moved, so the work was replayed on its new commits and gated again.")
+	})
+	record = r.snapshot()
+	if whole := record.Round().LastWhole(); asked || !record.WinInReach(final) || whole.Status() != run.Pass || whole.Work.Key == final.Key {
+		return nil
+	}
+	return r.judgeWhole(ctx, &record)
+}
+
+// mustHold returns why accepted work has to wait for a person, or "".
+func (r *round) mustHold() string {
+	switch {
+	case r.Target.Subject.Fork:
+		return "Gauntlet never pushes to a fork."
+	case r.Land == config.LandAsk:
+		return "The config says to ask before landing."
+	}
+	return r.Target.Hold
+}
+
+// push moves the branch from head to the top of s, in one push with the record that says so.
+func (r *round) push(ctx context.Context, head string, final run.Rev, s stack) error {
+	var refs []git.Update
+	record := r.snapshot()
+	if len(s.layers) > 0 {
+		var err error
+		if s, err = r.signed(ctx, head, s, r.workRef(record.Branch(""))); ctx.Err() != nil {
+			return context.Cause(ctx)
+		} else if err != nil {
+			return r.hold(ctx, run.ReasonLand, sentence(err))
+		}
+		final.Commit = s.tip
+		refs = append(refs, git.Update{Ref: r.branchRef(), Old: head, New: s.tip})
+	}
+	commits := map[string]string{}
+	for _, l := range s.layers {
+		commits[l.piece] = l.commit
+	}
+	if err := r.save(ctx); err != nil {
+		return err
+	}
+	err := r.commit(ctx, func(record *run.Run) {
+		record.End(time.Now())
+		if len(refs) > 0 && r.Target.Caveat != "" {
+			record.Round().Note(run.NoteEvent, r.Target.Caveat)
+		}
+		record.Land(final, commits)
+	}, refs...)
+	if rejection := (*git.Rejection)(nil); len(refs) > 0 && errors.As(err, &rejection) {
+		if r.Target.Remote.Local() {
+			return r.hold(ctx, run.ReasonLand, "The checkout has uncommitted changes in the way: commit or stash them. ("+rejection.Output+")")
+		}
+		return r.hold(ctx, run.ReasonLand, "The branch's rules refused the push: "+rejection.Output)
+	}
+	return err
+}
+
+// signed returns s made again of signed commits, if the branch takes no others. via is a ref that is ours to use.
+func (d *desk) signed(ctx context.Context, head string, s stack, via string) (stack, error) {
+	record := d.snapshot()
+	sign, err := d.signer(ctx, &record)
+	if err != nil || sign == nil {
+		return s, err
+	}
+	// The remote can sign only trees that it has.
+	d.keep(via, s.tip)
+	if err := d.save(ctx); err != nil {
+		return s, err
+	}
+	s.tip = head
+	for i, l := range s.layers {
+		if s.tip, err = sign(ctx, l.tree, s.tip, l.message); err != nil {
+			return s, fmt.Errorf("the branch takes only signed commits, and signing failed: %w", err)
+		}
+		s.layers[i].commit = s.tip
+	}
+	return s, d.bench.Repo.Fetch(ctx, d.Target.Remote, map[string]string{d.branchRef(): s.tip})
+}
+
+// hold ends the round with its accepted work waiting on a branch of its own.
+func (r *round) hold(ctx context.Context, reason run.Reason, why string) error {
+	record := r.snapshot()
+	rd := record.Round()
+	hold := run.Hold{Reason: reason, Why: why}
+	if work := rd.Combined.Commit; work != "" && rd.Hold == nil {
+		hold.Branch = r.shownBranch(record.Branch(""))
+		r.keep(r.workRef(record.Branch("")), work)
+		if record.Subject.Fork {
+			patch, err := r.bench.Repo.Patch(ctx, rd.Head.Commit, work)
+			if err != nil {
+				return err
+			}
+			hold.Patch = "patches/" + record.Mark().String() + ".patch"
+			r.edit(func(*run.Run, *run.Round) { r.desk.files[hold.Patch] = patch })
+		}
+	} else if rd.Hold != nil {
+		hold.Branch = rd.Hold.Branch
+	}
+	r.edit(func(record *run.Run, _ *run.Round) {
+		record.End(time.Now())
+		record.Hold(hold)
+		r.unsaved = true
+	})
+	return nil
+}
