@@ -55,6 +55,18 @@ func (k kind) has(file string) bool {
 const lockFiles = `*.lock *.lockb *.lockfile package-lock.json npm-shrinkwrap.json pnpm-lock.yaml go.sum go.work.sum
 	packages.lock.json package.resolved pylock.toml pylock.*.toml .terraform.lock.hcl`
 
+var manifests = kind{
+	"a dependency manifest or lock file",
+	named(lockFiles + ` package.json package.yaml pnpm-workspace.yaml .pnpmfile.* .npmrc .yarnrc .yarnrc.yml .pnp.* bunfig.toml deno.json deno.jsonc
+		.nvmrc .node-version .python-version .ruby-version .tool-versions mise.toml go.mod go.work
+		pyproject.toml setup.py setup.cfg requirements*.txt requirements*.in *-requirements.txt constraints.txt pipfile uv.toml pip.conf environment.yml environment.yaml
+		cargo.toml rust-toolchain rust-toolchain.toml gemfile *.gemspec composer.json mix.exs pubspec.yaml package.swift podfile
+		pom.xml *.gradle *.gradle.kts gradle.properties gradle-wrapper.* libs.versions.toml gradlew mvnw build.sbt
+		*.csproj *.fsproj *.vbproj directory.build.* directory.packages.props packages.config nuget.config
+		conanfile.* vcpkg.json *.cabal stack.yaml flake.nix`),
+	named(`node_modules .yarn .cargo .mvn .venv`),
+}
+
 var protected = []kind{
 	{"GitHub's settings and workflows", named(`.github codeowners`), named(`.github`)},
 	{"git's own settings", named(`.git .gitattributes .gitmodules .lfsconfig .pre-commit-config.yaml lefthook.yml`), named(`.git .husky .githooks`)},
@@ -64,17 +76,7 @@ var protected = []kind{
 			.cursorrules .windsurfrules .clinerules .mcp.json .claude.json .aider* opencode.json`),
 		named(`.claude .codex .pi .agents .cursor .gemini .windsurf .clinerules .continue .opencode .roo .kiro`),
 	},
-	{
-		"a dependency manifest or lock file",
-		named(lockFiles + ` package.json package.yaml pnpm-workspace.yaml .pnpmfile.* .npmrc .yarnrc .yarnrc.yml .pnp.* bunfig.toml deno.json deno.jsonc
-			.nvmrc .node-version .python-version .ruby-version .tool-versions mise.toml go.mod go.work
-			pyproject.toml setup.py setup.cfg requirements*.txt requirements*.in *-requirements.txt constraints.txt pipfile uv.toml pip.conf environment.yml environment.yaml
-			cargo.toml rust-toolchain rust-toolchain.toml gemfile *.gemspec composer.json mix.exs pubspec.yaml package.swift podfile
-			pom.xml *.gradle *.gradle.kts gradle.properties gradle-wrapper.* libs.versions.toml gradlew mvnw build.sbt
-			*.csproj *.fsproj *.vbproj directory.build.* directory.packages.props packages.config nuget.config
-			conanfile.* vcpkg.json *.cabal stack.yaml flake.nix`),
-		named(`node_modules .yarn .cargo .mvn .venv`),
-	},
+	manifests,
 	{"a Makefile or its like", named(`makefile gnumakefile *.mk justfile .justfile taskfile.yml taskfile.yaml rakefile turbo.json nx.json`), named(``)},
 	{
 		"test-runner or linter config",

@@ -46,16 +46,25 @@ func (e *SetupError) Error() string { return fmt.Sprintf("setup (%s) failed: %s"
 // has its result for the same inputs. That is the only step with internet
 // access, so commit must be a person's and never a builder's.
 func (p *Project) At(ctx context.Context, commit string) (*Setup, error) {
-	files, err := listCommit(ctx, p.repo, commit)
-	if err != nil {
-		return nil, fmt.Errorf("setting up %.7s: %w", commit, err)
-	}
 	s := &Setup{project: p, commit: commit}
-	s.dir, s.product, err = p.cached(ctx, p.key(files), func(f folder) (product, error) { return p.setUp(ctx, f, commit, files) })
-	if err != nil {
+	if err := s.load(ctx); err != nil {
 		return nil, fmt.Errorf("setting up %.7s: %w", commit, err)
 	}
 	return s, nil
+}
+
+func (s *Setup) load(ctx context.Context) error {
+	p := s.project
+	files, err := listCommit(ctx, p.repo, s.commit)
+	if err != nil {
+		return err
+	}
+	key, err := p.key(ctx, s.commit, files)
+	if err != nil {
+		return err
+	}
+	s.dir, s.product, err = p.cached(ctx, key, func(f folder) (product, error) { return p.setUp(ctx, f, s.commit, files) })
+	return err
 }
 
 // setUp runs the command in f, and leaves there only what it made.

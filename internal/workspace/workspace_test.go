@@ -134,7 +134,8 @@ func TestSetupRunsAgainOnlyWhenItsInputsChange(t *testing.T) {
 		{"web/package.json", "{ }", 2},
 		{"api/go.sum", "sum", 3},
 		{"web/install.sh", b.download + " # again", 4},
-		{"README.md", "words", 4},
+		{"web/patches/library.patch", "@@", 5},
+		{"README.md", "words", 5},
 	} {
 		head = b.commit(head, step.file, step.text)
 		if b.setUp(setup, head); b.downloads.Load() != step.want {

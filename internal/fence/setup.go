@@ -1,0 +1,22 @@
+package fence
+
+import (
+	"path"
+	"strings"
+
+	"gauntlet/internal/config"
+)
+
+// SetupInputs returns those of files that are dependency manifests or lock
+// files, and the scripts that the setup command runs, through npm's hooks too.
+func SetupInputs(cfg config.Config, files []string, read func(path string) ([]byte, error)) []string {
+	t := newTracer(files, cfg.Env, read)
+	t.shell(cfg.Setup, path.Clean(cfg.Dir))
+	inputs := among(files, t.found)
+	for _, file := range files {
+		if manifests.has(strings.ToLower(file)) {
+			inputs = append(inputs, file)
+		}
+	}
+	return inputs
+}
