@@ -45,8 +45,10 @@ New here? Run "gauntlet init", commit what it writes, then "gauntlet run".`,
 			root.AddCommand(c)
 		}
 	}
-	group(groupRun, "Finish this branch:")
-	group(groupTools, "Tools:")
+	group(groupRun, "Finish this branch:", runCommands(env)...)
+	group(groupTools, "Tools:",
+		lockCommand(env),
+	)
 	group(groupSetup, "Set up:",
 		versionCommand(env),
 	)
