@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"slices"
 
 	"github.com/tidwall/gjson"
@@ -22,7 +23,7 @@ type claude struct {
 func (h claude) vendors() []meter.Vendor { return []meter.Vendor{meter.Anthropic(h.opts.Operator)} }
 
 func (h claude) ready(ctx context.Context) (toolbox.Program, error) {
-	if err := h.vendors()[0].Ready(); err != nil {
+	if err := errors.Join(h.vendors()[0].Ready(), checkEffort(h.Effort, "low", "medium", "high", "xhigh", "max")); err != nil {
 		return toolbox.Program{}, err
 	}
 	return h.opts.Tools.Claude(ctx)

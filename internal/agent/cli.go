@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -39,6 +40,14 @@ func (c *call) runCLI(ctx context.Context, argv []string, env map[string]string,
 		err = fmt.Errorf("%.600s", t.failure)
 	}
 	return t, err
+}
+
+// checkEffort is for CLIs that would ignore a level that they do not know.
+func checkEffort(effort string, levels ...string) error {
+	if effort == "" || slices.Contains(levels, effort) {
+		return nil
+	}
+	return fmt.Errorf("there is no effort %q: use one of %s", effort, strings.Join(levels, ", "))
 }
 
 // flag returns a flag with its value, or nothing if there is no value.

@@ -36,6 +36,7 @@ var clis = []cli{
 		"apply_patch exec_command write_stdin", "", "", false},
 	{"pi", config.Agent{Harness: "pi"}, "/v1/messages", anthropicModel, "",
 		"answer bash edit read write", "answer ls read", "answer", true},
+	// The rest differ from one of the first three only in their model or its API.
 	{"codex-local", config.Agent{Harness: "codex", Model: "coder:7b"}, "/v1/responses", "coder:7b", "",
 		"apply_patch exec_command write_stdin", "", "", false},
 	{"pi-openai", config.Agent{Harness: "pi", Model: "openai/gpt-6-sol", Effort: "high"}, "/v1/responses", "gpt-6-sol", `input.#(type=="configuration_update").reasoning.effort`,
@@ -132,7 +133,7 @@ func TestBuildersEditTheirTree(t *testing.T) {
 }
 
 func TestCriticsCannotWrite(t *testing.T) {
-	eachCLI(t, clis, func(t *testing.T, c cli) {
+	eachCLI(t, clis[:4], func(t *testing.T, c cli) {
 		crew, server := hire(t, c.agent, always(
 			model.Write("new.css", "x"), model.Shell("rm app.css"), model.Read("app.css"),
 			model.Answer(Critique{Verdict: "fail", Findings: []Claim{{Priority: "material", Basis: "ban", Text: "Small.", Box: []int{1, 2, 3, 4}}}})))
@@ -189,6 +190,7 @@ func TestASecondCallStartsWithTheSameBytes(t *testing.T) {
 }
 
 func TestAnAgentThatFailsNeverPasses(t *testing.T) {
+	t.Parallel()
 	pass := model.Answer(Critique{Verdict: "pass"})
 	for name, story := range map[string]struct {
 		step   model.Step

@@ -11,6 +11,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 	"sync"
 
 	"gauntlet/internal/config"
@@ -82,7 +83,9 @@ type harness interface {
 }
 
 func (c *Crew) harness(role run.Role) harness {
-	switch agent := c.opts.Config.Agent(string(role)); agent.Harness {
+	agent := c.opts.Config.Agent(string(role))
+	agent.Effort = strings.ToLower(agent.Effort)
+	switch agent.Harness {
 	case "command":
 		return command{c, agent}
 	case "codex":

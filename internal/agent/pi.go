@@ -57,7 +57,7 @@ func (h pi) vendors() []meter.Vendor {
 }
 
 func (h pi) ready(ctx context.Context) (toolbox.Program, error) {
-	if err := h.vendors()[0].Ready(); err != nil {
+	if err := errors.Join(h.vendors()[0].Ready(), checkEffort(h.Effort, "off", "minimal", "low", "medium", "high", "xhigh", "max")); err != nil {
 		return toolbox.Program{}, err
 	}
 	return h.opts.Tools.Pi(ctx)

@@ -49,7 +49,7 @@ func (c *Call) forward(w http.ResponseWriter, r *http.Request, v Vendor, body []
 	defer context.AfterFunc(c.ctx, cancel)()
 
 	// Retrying here makes every harness equally patient.
-	answer, err := backoff.Retry(ctx, func() (*http.Response, error) { return v.send(ctx, r, body) }, backoff.WithMaxTries(tries)) //nolint:bodyclose // closed below
+	answer, err := backoff.Retry(ctx, func() (*http.Response, error) { return v.send(ctx, r, body) }, backoff.WithMaxTries(tries))
 	rejected, _ := errors.AsType[*rejection](err)
 	switch {
 	case err == nil:

@@ -1,3 +1,5 @@
+// Package testbed holds what tests, benchmarks and the demo share. Its packages stand in for
+// GitHub and the model, and none of them is linked into the binary.
 package testbed
 
 import (
