@@ -19,7 +19,7 @@ import (
 
 // Command is the agent, and Config the lines of a gauntlet.yml that cast it in every role.
 const (
-	Command = `curl -sS -H "x-api-key: $ANTHROPIC_API_KEY" --data-binary @- "$ANTHROPIC_BASE_URL/v1/messages" | cut -d\" -f4 | base64 -d >/tmp/act && sh /tmp/act`
+	Command = `(echo '{"request":'; cat; echo '}') | curl -sS -H "x-api-key: $ANTHROPIC_API_KEY" --data-binary @- "$ANTHROPIC_BASE_URL/v1/messages" | cut -d\" -f4 | base64 -d >/tmp/act && sh /tmp/act`
 	Config  = "agents:\n  default:\n    harness: command\n    command: |\n      " + Command + "\n"
 )
 
@@ -69,19 +69,19 @@ type Server struct {
 func New(play func(context.Context, Request) Act) *Server {
 	s := &Server{}
 	s.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		var req Request
+		var body struct{ Request Request }
 		if r.Header.Get("X-Api-Key") != Key {
 			http.Error(w, `{"error":{"message":"invalid x-api-key"}}`, http.StatusUnauthorized)
 			return
 		}
-		if err := json.NewDecoder(r.Body).Decode(&req); err != nil {
+		if err := json.NewDecoder(r.Body).Decode(&body); err != nil {
 			http.Error(w, err.Error(), http.StatusBadRequest)
 			return
 		}
 		s.mu.Lock()
-		s.requests = append(s.requests, req)
+		s.requests = append(s.requests, body.Request)
 		s.mu.Unlock()
-		act := play(r.Context(), req)
+		act := play(r.Context(), body.Request)
 		if act.Tokens == 0 {
 			act.Tokens = 100
 		}
