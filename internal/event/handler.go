@@ -23,6 +23,8 @@ type Handler struct {
 	Log *slog.Logger
 	// Webhooks is set by the App: a press of a check run's button will reach it.
 	Webhooks bool
+	// Hide lists folders of the door's own that no sandbox may see.
+	Hide []string
 }
 
 // An Outcome is what came of a request.
