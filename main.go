@@ -8,6 +8,8 @@ import (
 	"os/signal"
 	"syscall"
 
+	"gauntlet/action"
+	"gauntlet/app"
 	"gauntlet/internal/cli"
 	"gauntlet/internal/sandbox"
 )
@@ -24,5 +26,6 @@ func main() {
 
 	env := &cli.Env{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Environ: os.Environ(), Version: version}
 	root := cli.Root(env)
+	root.AddCommand(app.Command(env), action.Command(env))
 	os.Exit(env.Execute(ctx, root, os.Args[1:]))
 }

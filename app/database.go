@@ -1,0 +1,134 @@
+package app
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net/url"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/gofrs/flock"
+	"github.com/jackc/pgx/v5/pgxpool"
+	"github.com/jackc/pgx/v5/stdlib"
+	"github.com/riverqueue/river/riverdriver"
+	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
+	"github.com/riverqueue/river/riverdriver/riversqlite"
+	"github.com/riverqueue/river/rivermigrate"
+	_ "modernc.org/sqlite" // registers the driver
+)
+
+// A database is SQLite or PostgreSQL. Only this file knows which: all other SQL suits both.
+type database struct {
+	*sql.DB
+	driver riverdriver.Driver[*sql.Tx]
+	// alone runs f while no other worker does.
+	alone func(ctx context.Context, f func() error) error
+}
+
+// schema holds what the App keeps beside River's own tables.
+const schema = `
+CREATE TABLE IF NOT EXISTS gauntlet_day (day TEXT PRIMARY KEY, tokens BIGINT NOT NULL)`
+
+// openDatabase connects to the database of s and brings its tables up to date.
+func openDatabase(ctx context.Context, s settings, log *slog.Logger) (*database, error) {
+	open, where := openSQLite, filepath.Join(s.DataDir, "gauntlet.db")
+	if s.DatabaseURL != "" {
+		open, where = openPostgres, s.DatabaseURL
+	}
+	db, err := open(where)
+	if err != nil {
+		return nil, err
+	}
+	err = db.alone(ctx, func() error {
+		migrator, err := rivermigrate.New(db.driver, &rivermigrate.Config{Logger: slog.New(troubleOnly{log.Handler()})})
+		if err != nil {
+			return err
+		}
+		if _, err := migrator.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil {
+			return err
+		}
+		_, err = db.ExecContext(ctx, schema)
+		return err
+	})
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("preparing the database: %w", err), db.Close())
+	}
+	return db, nil
+}
+
+func openSQLite(path string) (*database, error) {
+	lock := flock.New(path + ".lock")
+	// A commit is on the disk before it returns, because GitHub does not send a delivery twice.
+	address := url.URL{Scheme: "file", Path: path,
+		RawQuery: "_pragma=busy_timeout(10000)&_pragma=journal_mode(WAL)&_pragma=synchronous(FULL)&_txlock=immediate"}
+	db, err := sql.Open("sqlite", address.String())
+	if err != nil {
+		return nil, fmt.Errorf("opening %s: %w", path, err)
+	}
+	db.SetMaxOpenConns(1) // Writers wait their turn here, which is cheaper than in SQLite.
+	return &database{DB: db, driver: riversqlite.New(db), alone: func(ctx context.Context, f func() error) error {
+		if _, err := lock.TryLockContext(ctx, 50*time.Millisecond); err != nil {
+			return err
+		}
+		defer lock.Close()
+		// The file holds people's comments, and SQLite would make it readable by all.
+		if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600); err == nil {
+			_ = file.Close()
+		}
+		return f()
+	}}, nil
+}
+
+// migrationLock is the key of an advisory lock: "gauntlet" in ASCII.
+const migrationLock = 0x6761756e746c6574
+
+func openPostgres(address string) (*database, error) {
+	config, err := pgxpool.ParseConfig(address)
+	if err != nil {
+		// The parser's own error may quote the password.
+		return nil, errors.New("GAUNTLET_DATABASE_URL is not a PostgreSQL address: write postgres://USER:PASSWORD@HOST/DATABASE, or unset it for SQLite")
+	}
+	if config.ConnConfig.ConnectTimeout == 0 {
+		config.ConnConfig.ConnectTimeout = 10 * time.Second
+	}
+	// River takes its one listening connection out of this pool, and closes it itself.
+	listeners, err := pgxpool.NewWithConfig(context.Background(), config)
+	if err != nil {
+		return nil, fmt.Errorf("connecting to PostgreSQL: %w", err)
+	}
+	db := stdlib.OpenDB(*config.ConnConfig)
+	db.SetMaxOpenConns(8)
+	db.SetMaxIdleConns(8)
+	return &database{DB: db, driver: riverdatabasesql.NewWithPgxListener(db, listeners), alone: func(ctx context.Context, f func() error) error {
+		tx, err := db.BeginTx(ctx, nil)
+		if err != nil {
+			return err
+		}
+		defer func() { _ = tx.Rollback() }() // It holds only the lock.
+		if _, err := tx.ExecContext(ctx, `SELECT pg_advisory_xact_lock($1)`, int64(migrationLock)); err != nil {
+			return err
+		}
+		return f()
+	}}, nil
+}
+
+// ids returns the one column of numbers that query gives.
+func (db *database) ids(ctx context.Context, query string, args ...any) (ids []int64, err error) {
+	rows, err := db.QueryContext(ctx, query, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		var id int64
+		if err := rows.Scan(&id); err != nil {
+			return nil, err
+		}
+		ids = append(ids, id)
+	}
+	return ids, rows.Err()
+}

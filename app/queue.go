@@ -1,0 +1,94 @@
+package app
+
+import (
+	"context"
+	"database/sql"
+	"fmt"
+	"log/slog"
+	"sync"
+	"time"
+
+	"github.com/riverqueue/river"
+
+	"gauntlet/internal/event"
+)
+
+// A handler is what the queue needs of an [event.Handler].
+type handler interface {
+	Admit(context.Context, event.Request) (event.Request, bool, error)
+	Do(context.Context, event.Request) (event.Outcome, error)
+	Queued(context.Context, event.Request) error
+	Failed(context.Context, event.Request, error) error
+}
+
+type handlers func(context.Context, event.Request, *slog.Logger) (handler, error)
+
+// There are two queues, so that a stop never waits behind rounds.
+const (
+	quickQueue = "quick"
+	longQueue  = "rounds"
+
+	quickWorkers = 32
+	// quickShare is how many of them one repository can hold, as it would while GitHub limits its rate.
+	quickShare = 8
+)
+
+// A queue is this worker's part in the jobs that all workers share.
+type queue struct {
+	db       *database
+	river    *river.Client[*sql.Tx]
+	inbox    inbox
+	worker   string
+	patience time.Duration
+	handlers handlers
+	log      *slog.Logger
+	metrics  *metrics
+
+	mu sync.Mutex
+	// quick counts the quick jobs that each repository is running here.
+	quick map[string]int
+}
+
+func newQueue(db *database, s settings, worker string, h handlers, log *slog.Logger, m *metrics) (*queue, error) {
+	q := &queue{db: db, worker: worker, patience: s.Patience, handlers: h, log: log, metrics: m, quick: map[string]int{}}
+	workers := river.NewWorkers()
+	addWorker(workers, q, q.arrive)
+	addWorker(workers, q, q.round)
+	addWorker(workers, q, q.notify)
+	addWorker(workers, q, q.standIn)
+	var err error
+	q.river, err = river.NewClient(db.driver, &river.Config{
+		ID: worker, Workers: workers, Logger: slog.New(troubleOnly{log.Handler()}),
+		Queues:        map[string]river.QueueConfig{quickQueue: {MaxWorkers: quickWorkers}, longQueue: {MaxWorkers: s.Rounds}},
+		FetchCooldown: 50 * time.Millisecond, FetchPollInterval: 250 * time.Millisecond,
+		MaxAttempts: maxAttempts,
+		// A finished job is what makes a repeat of its delivery be dropped, and GitHub can repeat one for three days.
+		CompletedJobRetentionPeriod: redeliveryWindow + 24*time.Hour,
+	})
+	if err != nil {
+		return nil, fmt.Errorf("preparing the queue: %w", err)
+	}
+	q.inbox.river = q.river
+	return q, nil
+}
+
+// run works until ctx ends. It returns once the jobs in flight have saved their work and gone back in the queue.
+func (q *queue) run(ctx context.Context) error {
+	err := q.releaseOwn(ctx)
+	if err == nil {
+		err = q.river.Start(ctx)
+	}
+	if ctx.Err() == nil && err != nil {
+		return fmt.Errorf("starting the queue: %w", err)
+	}
+	q.watch(ctx)
+	if err == nil {
+		<-q.river.Stopped()
+	}
+	return nil
+}
+
+// about returns log with the fields that say which request a line is about.
+func about(log *slog.Logger, req event.Request) *slog.Logger {
+	return log.With("repo", req.Repo, "number", req.Number, "request", req.ID, "verb", string(req.Verb))
+}
