@@ -1,0 +1,91 @@
+package browser
+
+import (
+	"fmt"
+	"image"
+	"image/color"
+	"image/draw"
+
+	"gauntlet/internal/run"
+)
+
+// A crop shows its subject with this much around it, and is a size that reads well in half a review's width.
+const (
+	cropMargin     = 40
+	leastCropWidth = 420
+	leastCropTall  = 200
+	mostCropTall   = 900
+)
+
+var (
+	faultInk  = color.RGBA{0xE5, 0x1A, 0x3C, 0xFF}
+	fixedInk  = color.RGBA{0x1A, 0x9F, 0x4B, 0xFF}
+	changeInk = color.RGBA{0x1F, 0x6F, 0xEB, 0xFF}
+	// pastTheEnd fills the part of a crop that the shorter page does not reach.
+	pastTheEnd = color.RGBA{0xE6, 0xE8, 0xEB, 0xFF}
+)
+
+// Crop returns the part of a picture around b, which is in that picture's own pixels, with b outlined.
+func Crop(pictures string, picture run.Picture, b run.Box) (run.Picture, error) {
+	img, err := load(pictures, picture)
+	if err != nil {
+		return "", err
+	}
+	subject := rect(b).Intersect(img.Rect)
+	if subject.Empty() {
+		return "", fmt.Errorf("cropping %s: the box %v is outside its %d×%d pixels", picture, rect(b), img.Rect.Dx(), img.Rect.Dy())
+	}
+	crop := img.SubImage(frame(subject, img.Rect)).(*image.RGBA)
+	outline(crop, faultInk, subject)
+	return saveImage(pictures, crop)
+}
+
+// frame chooses the part of page that shows subject in context. Of a tall subject it shows the top.
+func frame(subject, page image.Rectangle) image.Rectangle {
+	r := subject.Inset(-cropMargin)
+	r.Max.Y = min(r.Max.Y, r.Min.Y+mostCropTall)
+	span := func(from, to, least, limit int) (int, int) {
+		size := min(max(to-from, least), limit)
+		from = max(0, min((from+to-size)/2, limit-size))
+		return from, from + size
+	}
+	r.Min.X, r.Max.X = span(r.Min.X, r.Max.X, leastCropWidth, page.Max.X)
+	r.Min.Y, r.Max.Y = span(r.Min.Y, r.Max.Y, leastCropTall, page.Max.Y)
+	return r
+}
+
+// assemble draws an area of a page from the tiles that show it.
+func assemble(dir string, shots []run.Shot, area image.Rectangle) (*image.RGBA, error) {
+	img := image.NewRGBA(area)
+	draw.Draw(img, area, image.NewUniform(pastTheEnd), image.Point{}, draw.Src)
+	for _, s := range shots {
+		if !rect(s.Area).Overlaps(area) {
+			continue
+		}
+		tile, err := load(dir, s.Picture)
+		if err != nil {
+			return nil, err
+		}
+		draw.Draw(img, rect(s.Area), tile, image.Point{}, draw.Src)
+	}
+	return img, nil
+}
+
+// outline rings boxes just outside their edges, with a white rim so that the ring shows on any background.
+func outline(img *image.RGBA, ink color.Color, boxes ...image.Rectangle) {
+	for _, pen := range []struct {
+		ink        color.Color
+		out, width int
+	}{{color.White, 4, 4}, {ink, 3, 2}} {
+		for _, b := range boxes {
+			outer := b.Inset(-pen.out).Intersect(img.Rect.Inset(4 - pen.out))
+			inner := outer.Inset(pen.width)
+			for _, edge := range []image.Rectangle{
+				{outer.Min, image.Pt(outer.Max.X, inner.Min.Y)}, {image.Pt(outer.Min.X, inner.Max.Y), outer.Max},
+				{outer.Min, image.Pt(inner.Min.X, outer.Max.Y)}, {image.Pt(inner.Max.X, outer.Min.Y), outer.Max},
+			} {
+				draw.Draw(img, edge, image.NewUniform(pen.ink), image.Point{}, draw.Src)
+			}
+		}
+	}
+}

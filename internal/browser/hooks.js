@@ -1,0 +1,80 @@
+// The one script that runs among the page's own. It notes what the DOM cannot
+// tell (pending timers, click handlers, interest in scrolling) and answers the
+// scripts in page/ through events, the only thing that the two worlds share.
+(() => {
+  if (window !== top) return;
+
+  // The same page gives the same pixels, even if it shuffles.
+  let seed = 0x2f6e2b1;
+  Math.random = () => (seed = (seed * 48271) % 0x7fffffff) / 0x7fffffff;
+
+  /** Timers still to fire, by id. @type {Map<number, {delay: number, repeats: boolean}>} */
+  const timers = new Map();
+  /** How often each delay has run out: a chain of timeouts is an interval by another name. @type {Map<number, number>} */
+  const fired = new Map();
+  /** @type {WeakSet<EventTarget>} */
+  const clickable = new WeakSet();
+  /** @type {Set<number>} */
+  const frames = new Set();
+  let firings = 0;
+  let watchesScroll = false;
+  const { clearTimeout, cancelAnimationFrame, CustomEvent, JSON, Proxy, Reflect } = window;
+
+  /**
+   * Replaces a method and keeps its name, length and native look.
+   * @param {any} owner
+   * @param {string} name
+   * @param {(call: (...args: any[]) => any, args: any[], self: any) => any} around
+   */
+  function wrap(owner, name, around) {
+    owner[name] = new Proxy(owner[name], {
+      apply: (method, self, args) => around((...given) => Reflect.apply(method, self, given), args, self),
+    });
+  }
+
+  for (const name of ["setTimeout", "setInterval"]) {
+    wrap(window, name, (call, [callback, wait, ...rest]) => {
+      if (typeof callback !== "function") return call(callback, wait, ...rest);
+      const delay = Number(wait) || 0;
+      const id = call(() => {
+        if (name === "setTimeout") timers.delete(id);
+        fired.set(delay, (fired.get(delay) ?? 0) + 1);
+        firings++;
+        callback.apply(window, rest);
+      }, wait);
+      timers.set(id, { delay, repeats: name === "setInterval" || (fired.get(delay) ?? 0) >= 2 || firings > 50 });
+      return id;
+    });
+  }
+  for (const name of ["clearTimeout", "clearInterval"]) {
+    wrap(window, name, (call, [id]) => (timers.delete(id), call(id)));
+  }
+  wrap(window, "requestAnimationFrame", (call, [callback]) => {
+    const id = call((/** @type {number} */ now) => (frames.delete(id), callback(now)));
+    frames.add(id);
+    return id;
+  });
+  wrap(window, "cancelAnimationFrame", (call, [id]) => (frames.delete(id), call(id)));
+  wrap(IntersectionObserver.prototype, "observe", (call, args) => ((watchesScroll = true), call(...args)));
+
+  addEventListener("gauntlet:ask", () => {
+    const detail = JSON.stringify({ timers: [...timers.values()].slice(0, 1000), drawing: frames.size > 0, watchesScroll: watchesScroll || !!window.onscroll });
+    dispatchEvent(new CustomEvent("gauntlet:answer", { detail }));
+  });
+  // Loops end here, so the page holds still. What it starts later, such as a focus handler's timer, runs.
+  addEventListener("gauntlet:hold", () => {
+    for (const id of timers.keys()) clearTimeout(id);
+    for (const id of frames) cancelAnimationFrame(id);
+  });
+  addEventListener("gauntlet:clickable", (event) => {
+    const element = /** @type {HTMLElement} */ (event.composedPath()[0]);
+    if (element.onclick || clickable.has(element)) event.preventDefault();
+  }, true);
+
+  wrap(EventTarget.prototype, "addEventListener", (call, args, self) => {
+    const target = self ?? window;
+    if (["click", "mousedown", "pointerdown"].includes(args[0])) clickable.add(target);
+    if (args[0] === "scroll" && (target === window || target === document)) watchesScroll = true;
+    return call(...args);
+  });
+})();

@@ -1,0 +1,143 @@
+package browser
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/go-rod/rod/lib/proto"
+
+	"gauntlet/internal/run"
+)
+
+// inspect fills in one view's sheet. The order matters: the page is
+// photographed and its geometry read before anything is scrolled or focused.
+func (c camera) inspect(ctx context.Context, v *visit, sheet *sheet) error {
+	arrived, err := c.arrive(ctx, v)
+	if err != nil {
+		return err
+	}
+	var page struct{ Height int }
+	if err := c.ask(ctx, &page, "hold"); err != nil {
+		return err
+	}
+	happened, _ := c.traffic.sofar()
+	sheet.record(run.GateErrors, c.errorsIn(happened))
+
+	var survey struct {
+		Gates map[string]finding
+		Texts []text
+		// Unnamed says that some control's name is not plain to see.
+		Unnamed bool
+	}
+	if err := c.ask(ctx, &survey, "survey", c.site.Web.TargetSize); err != nil {
+		return err
+	}
+	contrast := newContrast(survey.Texts)
+	for _, area := range tiles(v.viewport, page.Height) {
+		clip := &area
+		if page.Height <= v.viewport.Height {
+			clip = nil
+		}
+		png, err := c.shoot(ctx, clip)
+		if err != nil {
+			return err
+		}
+		name, err := save(c.site.Pictures, png)
+		if err != nil {
+			return err
+		}
+		sheet.shots = append(sheet.shots, run.Shot{View: v.View, Picture: name, Area: area})
+		if err := contrast.confirm(png, area); err != nil {
+			return err
+		}
+	}
+	if arrived.wrong != "" {
+		// Passing the other gates on some other screen would prove nothing.
+		return arrived.wrong
+	}
+	if page.Height > mostTiles*max(tileHeight, v.viewport.Height) {
+		arrived.Note = fmt.Sprintf("the page is %d px tall; only its first %d tiles are pictured", page.Height, mostTiles)
+	}
+	sheet.record(run.GateRoute, arrived.finding)
+	for gate, f := range survey.Gates {
+		sheet.record(gate, f)
+	}
+
+	for _, gate := range []struct {
+		name    string
+		measure func() (finding, error)
+	}{
+		{run.GateNames, func() (finding, error) { return c.names(ctx, survey.Unnamed) }},
+		{run.GateContrast, func() (finding, error) { return contrast.settle(ctx, c) }},
+		{run.GateFocus, func() (finding, error) { return c.focus(ctx) }},
+	} {
+		f, err := gate.measure()
+		if err != nil {
+			return err
+		}
+		sheet.record(gate.name, f)
+	}
+	return nil
+}
+
+// An arrival is the route gate's result.
+type arrival struct {
+	finding
+	// wrong says why the screen is not the one that was asked for.
+	wrong wrongTurn
+}
+
+// arrive opens a route, takes its steps and scrolls through it.
+func (c camera) arrive(ctx context.Context, v *visit) (arrival, error) {
+	route, expect := v.route, v.route.Expect
+	if len(route.Steps) > 0 {
+		expect = ""
+	}
+	s, err := c.open(ctx, route.Path, expect)
+	h, _ := c.traffic.sofar()
+	if len(h.dialogs) > 0 {
+		return arrival{}, fmt.Errorf("the page opened a dialog (%q), which no screenshot can show", h.dialogs[0])
+	}
+	if err != nil {
+		return arrival{}, err
+	}
+	a := c.site.judgeLanding(route, s, h.status, v.nowhere)
+	if a.wrong == "" && len(route.Steps) > 0 {
+		if s, err = c.perform(ctx, route.Steps, route.Expect); err != nil {
+			return a, err
+		}
+		// The pointer leaves, so that nothing is pictured hovered.
+		if err := c.session(ctx).do(proto.InputDispatchMouseEvent{Type: "mouseMoved", X: -1, Y: -1}); err != nil {
+			return a, err
+		}
+	}
+	switch {
+	case a.wrong != "":
+		return a, nil
+	case !s.Expected:
+		a.wrong = wrongTurn(fmt.Sprintf("The page does not show the expected text %q.", route.Expect))
+		return a, nil
+	case s.Blank:
+		a.finding = wrongTurn("The page is blank: it shows no text, picture or control.").finding()
+	}
+	var stirred bool
+	if err := c.ask(ctx, &stirred, "scrollThrough", mostTiles*tileHeight); err != nil {
+		return a, err
+	}
+	if stirred || len(route.Steps) > 0 {
+		_, err = c.settle(ctx, "")
+	}
+	return a, err
+}
+
+// names asks axe-core, which is slow to load and so is loaded only for a page with something to ask about.
+func (c camera) names(ctx context.Context, needed bool) (f finding, err error) {
+	if !needed {
+		return f, nil
+	}
+	if _, err := c.evaluate(ctx, c.browser.axe); err != nil {
+		return f, err
+	}
+	err = c.ask(ctx, &f, "nameFaults")
+	return f, err
+}

@@ -1,0 +1,140 @@
+// The clipping gate: text and controls cut off with no way to reach them.
+// The overflow gate: a page that scrolls sideways.
+/* exported clippingFaults, overflowFaults */
+
+/** @typedef {{part: Part, rect: Rect, side: "left" | "top" | "right" | "bottom", by: number}} Cut */
+
+/** @returns {Finding} */
+function clippingFaults() {
+  /** The fault is the box's, so one cure closes one finding. @type {Map<Clip, Cut[]>} */
+  const cuts = new Map();
+  for (const part of parts) {
+    if (!part.visible || !part.opacity || part.muted || !(part.el instanceof HTMLElement) || !inPlay(part)) continue;
+    const em = part.texts.length ? parseFloat(part.style.fontSize) : 0;
+    // A line's box is taller than its letters, and a control is usable until much of it is gone.
+    const pieces = part.texts.flatMap(textRects).map((rect) => ({ rect, clip: part.inner, x: 2, y: Math.max(0, rect.bottom - rect.top - em) / 2 + em * 0.15 }));
+    if (isControl(part) && !isSpeck(part.rect) && !ownText(part).trim()) {
+      pieces.push({ rect: part.rect, clip: part.outer, x: (part.rect.right - part.rect.left) / 3, y: (part.rect.bottom - part.rect.top) / 3 });
+    }
+    for (const piece of pieces) {
+      const found = firstCut(part, piece);
+      if (found && !cuts.get(found.clip)?.push(found.cut)) cuts.set(found.clip, [found.cut]);
+    }
+  }
+  return { faults: [...cuts].filter(([clip, lost]) => !canBeOpened(clip, lost)).map(([clip, lost]) => clippingFault(clip, lost)) };
+}
+
+/**
+ * Follows a rectangle out through its clips, to the first that cuts it by accident.
+ * @param {Part} part
+ * @param {{rect: Rect, clip: Clip | null, x: number, y: number}} piece with how much of it may be lost
+ */
+function firstCut(part, { rect, clip, x, y }) {
+  for (let r = rect; clip; clip = clip.next) {
+    if (clip.shaped || isSpeck(clip.rect)) return undefined;
+    const { kept, dx, dy } = passThrough(r, clip);
+    /** @type {[Cut["side"], number, number][]} */
+    const losses = [["bottom", r.bottom - kept.bottom, y], ["top", kept.top - r.top, y], ["right", r.right - kept.right, x], ["left", kept.left - r.left, x]];
+    for (const [side, by, allowed] of losses) {
+      if (by <= allowed || isDeliberate(part, clip, side, isSpeck(kept))) continue;
+      // Nothing is lost from a box that is itself put away.
+      return isSpeck(reachable(clip.rect, clip.next)) ? undefined : { clip, cut: { part, rect, side, by } };
+    }
+    if (isSpeck(kept)) return undefined;
+    r = moved(kept, dx, dy);
+    if (clip.y === "scroll") r = meet(r, { ...r, top: clip.rect.top, bottom: clip.rect.bottom });
+    if (clip.x === "scroll") r = meet(r, { ...r, left: clip.rect.left, right: clip.rect.right });
+  }
+  return undefined;
+}
+
+/**
+ * @param {Part} part
+ * @param {Clip} clip
+ * @param {Cut["side"]} side
+ * @param {boolean} wholly
+ */
+function isDeliberate(part, clip, side, wholly) {
+  const { style } = clip.part;
+  const path = [];
+  for (let p = /** @type {Part | null} */ (part); p && p !== clip.part; p = p.parent) path.push(p);
+  if (clip.window) path.push(clip.part);
+  const outside = (/** @type {Part} */ p) => isSpeck(passThrough(p.rect, clip).kept);
+  // Drawers, slides and skip links wait outside their box; tickers pass through it.
+  if (path.some((p) => movers.has(p.el) || (wholly && (p.transformed || /absolute|fixed/.test(p.position)) && outside(p)))) return true;
+  if (side === "left" || side === "right") {
+    const indented = Math.abs(parseFloat(part.style.textIndent)) >= 100;
+    return style.textOverflow !== "clip" || style.webkitLineClamp !== "none" || (wholly && (indented || (clip.window && side === "left")));
+  }
+  // A box exactly one line high drops whole words, which the ACT rule allows.
+  const oneLine = Math.abs(parseFloat(style.lineHeight) - (clip.rect.bottom - clip.rect.top)) < 1 && path.every((p) => p.display === "inline");
+  return oneLine || (wholly && style.webkitLineClamp !== "none") || (wholly && side === "top" && !!clip.window);
+}
+
+/**
+ * Whether the box is a carousel, a collapsed section, or a page locked behind an overlay.
+ * @param {Clip} clip
+ * @param {Cut[]} lost
+ */
+function canBeOpened(clip, lost) {
+  const { el, parent } = clip.part;
+  const sideways = lost.every((cut) => cut.side === "left" || cut.side === "right");
+  if (clip.window) {
+    const fills = (/** @type {Rect} */ r) => r.right - r.left >= innerWidth - 1 && r.bottom - r.top >= innerHeight - 1;
+    return !sideways && !parent && parts.some((p) => p.position === "fixed" && fills(p.rect) && isShown(p) && p.style.pointerEvents !== "none" && p.style.zIndex[0] !== "-");
+  }
+  const root = /** @type {ParentNode} */ (el.getRootNode());
+  const family = [clip.part, parent, ...clip.part.children].flatMap((p) => p?.el.id || []);
+  if (family.some((id) => root.querySelector(`[aria-controls~="${CSS.escape(id)}"]:not([aria-expanded="true"])`))) return true;
+  if (el.closest('[aria-roledescription="carousel" i], [aria-expanded="false"], marquee')) return true;
+  const slides = [clip.part, parent, ...clip.part.children].some((p) => /carousel|slide|swiper|splide|embla/i.test(p?.el.getAttribute("class") ?? ""));
+  if (sideways && (slides || clip.part.children.some((track) => track.transformed))) return true;
+
+  const beside = [el, el.previousElementSibling, el.nextElementSibling, el.nextElementSibling?.nextElementSibling].flatMap((near) => (near ? [near, ...near.querySelectorAll(":scope > *")] : []));
+  const opens = sideways ? /\b(next|prev(ious)?)\b|^\s*[‹›«»←→<>❮❯]\s*$/i : /\b((show|read|see|view) (more|all|full)|expand|continue reading)\b|^\s*more\b/i;
+  return beside.some((control) => {
+    const part = partOf.get(control);
+    if (!part || !(isControl(part) || control.localName === "label") || !isShown(part)) return false;
+    return control.matches('[aria-expanded="false"]:not([aria-controls], [aria-haspopup])') || opens.test(control.getAttribute("aria-label") ?? ownText(part));
+  });
+}
+
+/**
+ * @param {Clip} clip
+ * @param {Cut[]} lost
+ */
+function clippingFault(clip, lost) {
+  const victims = [...new Set(lost.map((cut) => closestPart(cut.part, isControl) ?? cut.part))];
+  const kinds = new Set(victims.map((p) => (isControl(p) ? kindOf(p.el) : "text")));
+  const [first] = victims, [kind] = kinds;
+  const name = (ownText(first) || first.el.getAttribute("aria-label") || "").trim();
+  const what = victims.length === 1 ? `The ${kind}${name && ` ${quote(name)}`} is` : `${count(victims.length, kinds.size > 1 || kind === "text" ? "item" : kind)}${name && `, starting with ${quote(name)},`} are`;
+  const worst = lost.reduce((a, b) => (b.by > a.by ? b : a));
+  const { width, height } = toBox(clip.rect);
+  const where = clip.window ? "the window, which does not scroll there" : `this ${width}×${height} px box, which hides its overflow`;
+  const cure = clip.window ? "Make the content fit, or let it scroll." : "Let the box grow, wrap or scroll.";
+  const area = lost.map((cut) => cut.rect).reduce(join, clip.window ? lost[0].rect : clip.part.rect);
+  // The window's edge cuts many unrelated things, so there the fault is the first victim's.
+  const culprit = clip.window && !clip.part.parent ? first : clip.part;
+  return fault(culprit.el, `${what} cut off by up to ${Math.round(worst.by)} px at the ${worst.side} of ${where}. ${cure}`, area);
+}
+
+/** @returns {Finding} */
+function overflowFaults() {
+  const page = document.scrollingElement ?? document.documentElement;
+  const width = innerWidth, excess = page.scrollWidth - width;
+  if (excess <= 1 || parts[0].inner?.x === "hidden") return { faults: [] };
+  const rtl = getComputedStyle(document.body ?? page).direction === "rtl";
+  /** @type {(r: Rect, clip: Clip | null) => number} */
+  const past = (r, clip) => {
+    for (; clip?.next; clip = clip.next) if (clip.x !== "visible") return 0;
+    return clip?.x === "scroll" && r.bottom > r.top ? (rtl ? -r.left : r.right - width) : 0;
+  };
+  const reach = (/** @type {Part} */ p) => Math.max(past(p.rect, p.outer), ...p.texts.flatMap(textRects).map((r) => past(r, p.inner)));
+  /** The outermost elements that stick out. @type {(p: Part) => Part[]} */
+  const culprits = (p) => (p.parent && reach(p) > 1 ? [p] : p.children.flatMap(culprits));
+  const found = culprits(parts[0]);
+  const problem = `The page is ${page.scrollWidth} px wide in a ${width} px window, so it scrolls sideways.`;
+  if (!found.length) return { faults: [fault(document.documentElement, `${problem} Look for a margin or a pseudo-element that sticks out.`)] };
+  return { faults: found.map((p) => fault(p.el, `${problem} ${called(p)} sticks out by ${Math.round(reach(p))} px: let it shrink, wrap or scroll by itself.`)) };
+}

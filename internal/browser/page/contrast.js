@@ -1,0 +1,176 @@
+// The page's half of the contrast gate: which text counts, and what colours its styles predict.
+/* exported predictContrast, showTexts, hideLetters, contrastFaults, parseColour, backdropOf */
+
+/** Red, green and blue to 255, and opacity to 1. @typedef {number[]} Colour */
+
+/** @type {Map<string, Colour>} */
+const colours = new Map();
+
+/** @param {string} css */
+function parseColour(css) {
+  let colour = colours.get(css);
+  if (colour) return colour;
+  if (css.startsWith("rgb")) {
+    colour = [...(css.match(/[\d.]+/g) ?? []).map(Number), 1].slice(0, 4);
+  } else {
+    // The browser converts oklch() and the like.
+    const pen = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(1, 1).getContext("2d", { willReadFrequently: true }));
+    pen.fillStyle = css;
+    pen.fillRect(0, 0, 1, 1);
+    colour = [...pen.getImageData(0, 0, 1, 1).data].map((v, i) => (i === 3 ? v / 255 : v));
+  }
+  colours.set(css, colour);
+  return colour;
+}
+
+/** @type {(top: Colour, under: Colour, opacity?: number) => Colour} */
+const blend = (top, under, opacity = top[3]) => [0, 1, 2].map((i) => top[i] * opacity + under[i] * (1 - opacity)).concat(1);
+
+/** @type {WeakMap<Part, {back: Colour, plain: boolean, filtered: boolean, fade: (c: Colour) => Colour}>} */
+const backdrops = new WeakMap();
+
+/**
+ * The colour behind an element's content, and what the opacity of it and its ancestors then does to any colour.
+ * @param {Part | null} part
+ * @returns {NonNullable<ReturnType<typeof backdrops.get>>}
+ */
+function backdropOf(part) {
+  if (!part) {
+    const scheme = parts[0].style.colorScheme;
+    return { back: /dark/.test(scheme) && !/light/.test(scheme) ? [18, 18, 18, 1] : [255, 255, 255, 1], plain: true, filtered: false, fade: (c) => c };
+  }
+  let own = backdrops.get(part);
+  if (!own) {
+    const { style } = part, under = backdropOf(part.parent), fill = parseColour(style.backgroundColor);
+    const opacity = part.opacity / (part.parent?.opacity || 1);
+    own = {
+      back: fill[3] ? blend(fill, under.back) : under.back,
+      plain: style.backgroundImage === "none" && (under.plain || fill[3] === 1),
+      filtered: under.filtered || style.filter !== "none" || style.mixBlendMode !== "normal",
+      fade: opacity < 1 ? (c) => under.fade(blend(c, under.back, opacity)) : under.fade,
+    };
+    backdrops.set(part, own);
+  }
+  return own;
+}
+
+/** @type {{part: Part, node: Text, needs: number}[]} */
+const texts = [];
+
+function predictContrast() {
+  const excused = namesOfDisabled();
+  return parts.flatMap((part) => {
+    const { style } = part;
+    if (!part.texts.length || !part.visible || !part.opacity || !(part.el instanceof HTMLElement) || !inPlay(part)) return [];
+    if (isDisabled(part) || (excused.size && closestPart(part, (p) => excused.has(p.el)))) return [];
+    const ink = parseColour(style.webkitTextFillColor);
+    const painted = !ink[3] && closestPart(part, (p) => p.style.backgroundClip === "text");
+    if (!ink[3] && !painted) return [];
+    const backdrop = backdropOf(part), px = parseFloat(style.fontSize);
+    const [front, back] = [blend(ink, backdrop.back), backdrop.back].map((c) => backdrop.fade(c).slice(0, 3).map(Math.round));
+    const plain = backdrop.plain && !backdrop.filtered && !painted && style.textShadow === "none" && style.webkitTextStrokeWidth === "0px";
+    // Text the colour of its background is a mistake, unless it is hidden from everyone.
+    if (part.muted && String(front) === String(back)) return [];
+    const needs = px >= 24 || (px >= 18.66 && Number(style.fontWeight) >= 700) ? 3 : 4.5;
+    return part.texts.flatMap((node) => {
+      const lines = textRects(node).filter((r) => !isSpeck(reachable(r, part.inner)));
+      if (!lines.length || !isLanguage(node, part)) return [];
+      const line = inSight(lines[0], part.inner), whole = line.bottom - line.top >= (lines[0].bottom - lines[0].top) * 0.7;
+      texts.push({ part, node, needs });
+      return { box: isSpeck(line) || !whole ? null : toBox(line), ink: [...ink.slice(0, 3), backdrop.filtered ? 0 : ink[3] * part.opacity], front, back, plain, needs };
+    });
+  });
+}
+
+/** The labels of disabled controls, which are excused along with them. */
+function namesOfDisabled() {
+  return new Set(parts.filter((p) => p.el.matches(':disabled, [aria-disabled="true"]')).flatMap(({ el }) => [
+    ...(/** @type {HTMLInputElement} */ (el).labels ?? []), ...(el.ariaLabelledByElements ?? []), ...[el.closest("label") ?? []].flat(),
+  ]));
+}
+
+/**
+ * Rules, bullets and a letter that stands for an icon are not text in a human language.
+ * @param {Text} node
+ * @param {Part} part
+ */
+function isLanguage(node, part) {
+  const text = node.data.trim();
+  if (!/[\p{L}\p{N}]/u.test(text) || /icon|symbols/i.test(part.style.fontFamily.split(",")[0])) return false;
+  const label = text.length === 1 && /\p{L}/u.test(text) && closestPart(part, isControl)?.el.getAttribute("aria-label");
+  return !label || label.toLowerCase().split(/\W+/).includes(text.toLowerCase());
+}
+
+/**
+ * Scrolls to the first of some texts, and returns the letters of those now in
+ * the window. A text with no letters lies under something else, and does not count.
+ * @param {number[]} doubts
+ */
+function showTexts(doubts) {
+  const select = (/** @type {number} */ i) => (ruler.selectNodeContents(texts[i].node), ruler);
+  reveal(select(doubts[0]), texts[doubts[0]].part.inner);
+  return doubts.flatMap((text, n) => {
+    const { part, node } = texts[text];
+    let port = { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
+    for (let clip = part.inner; clip; clip = clip.next) {
+      if (!clip.window && clip.x !== "visible" && clip.y !== "visible") port = meet(port, clip.part.el.getBoundingClientRect());
+    }
+    const all = select(text).getBoundingClientRect();
+    if (n > 0 && (all.top < port.top || all.bottom > port.bottom || !overlaps(all, port))) return [];
+    const letters = [];
+    for (const letter of node.data.matchAll(/[\p{L}\p{N}]/gu)) {
+      ruler.setStart(node, letter.index);
+      ruler.setEnd(node, letter.index + letter[0].length);
+      const r = ruler.getBoundingClientRect();
+      if (!isSpeck(r) && overlaps(r, port) && r.left >= port.left - 1 && r.right <= port.right + 1 && letters.push(r) >= 600) break;
+    }
+    // What a sticky bar hides now may show when its own turn comes.
+    if (letters.length && [letters[0], letters[letters.length - 1]].some((r) => isCovered(part, r))) return n > 0 ? [] : { text, letters: [] };
+    return { text, letters: letters.map(toBox) };
+  });
+}
+
+/**
+ * @param {Part} part
+ * @param {DOMRect} r
+ */
+function isCovered(part, r) {
+  const stack = /** @type {Document} */ (part.el.getRootNode()).elementsFromPoint(r.left + r.width / 2, r.top + r.height / 2);
+  return stack.slice(0, Math.max(0, stack.indexOf(part.el))).some((el) => {
+    const over = partOf.get(el);
+    return over && !within(over, part) && over.opacity > 0 && (parseColour(over.style.backgroundColor)[3] > 0 || over.style.backdropFilter !== "none");
+  });
+}
+
+let showLetters = () => {};
+
+/**
+ * Makes every letter transparent and leaves its shadow, or undoes that.
+ * @param {boolean} hide
+ */
+function hideLetters(hide) {
+  showLetters();
+  if (hide) {
+    const painted = parts.filter((p) => p.style.backgroundClip === "text").map((p) => p.el.animate({ backgroundSize: ["0 0", "0 0"] }, { fill: "both" }));
+    const remove = addStyle("* { -webkit-text-fill-color: transparent !important; transition: none !important }");
+    showLetters = () => (remove(), painted.forEach((a) => a.cancel()));
+  }
+}
+
+/**
+ * @param {{text: number, ratio: number, front: Colour, back: Colour, varied: boolean}[]} low
+ * @param {number} unread
+ * @returns {Finding}
+ */
+function contrastFaults(low, unread) {
+  restoreScroll();
+  const hex = (/** @type {Colour} */ c) => `#${c.map((v) => v.toString(16).padStart(2, "0")).join("")}`;
+  const faults = low.sort((a, b) => a.text - b.text).slice(0, 1000).map(({ text, ratio, front, back, varied }) => {
+    const { part, node, needs } = texts[text];
+    const colours = `${hex(front)} on ${hex(back)}${varied ? " where it is hardest to read" : ""}`;
+    const sentence = `The text ${quote(node.data)} has a contrast of ${(Math.floor(ratio * 100) / 100).toFixed(2)}:1 (${colours}) and needs ${needs}:1. Change its colour or its background.`;
+    const owner = closestPart(part, (p) => p.el.localName !== "slot") ?? part;
+    return fault(owner.el, sentence, textRects(node).reduce(join));
+  });
+  return { faults, doubt: unread ? `${count(unread, "text")} on images or gradients went unmeasured: the page has too many` : "" };
+}

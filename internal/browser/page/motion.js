@@ -1,0 +1,115 @@
+// The reduced-motion gate: what moves although the visitor asked for less motion.
+// As in WCAG 2.3.3, a change of colour or opacity is not motion.
+/* exported restyled, touring, isPlaying, noteMotion, noteCanvases, motionFaults */
+
+const MOVING = /^(transform|translate|rotate|scale|perspective|offset(Distance|Path)|top|right|bottom|left|inset.*|margin.*|(min|max)?(width|height)|backgroundPosition.*|backgroundSize|objectPosition|textIndent|fontSize|strokeDashoffset|clipPath|c?[xy]|r|d)$/i;
+/** Anything this brief is a jump. Stylesheets commonly honour the preference with 0.01 ms. */
+const INSTANT = 50;
+
+/** How each element was seen to move. @type {Map<Element, string>} */
+const movers = new Map();
+/** Elements whose attributes or scroll position changed since the last frame. @type {Set<Element>} */
+const restyled = new Set();
+/** @type {WeakMap<Element, {pose: string, moves: number}>} */
+const poses = new WeakMap();
+/** @type {WeakSet<Animation>} */
+const notedAnimations = new WeakSet();
+/** While we scroll, what follows the scrolling is not moving by itself. */
+// eslint-disable-next-line prefer-const -- settle.js sets it
+let touring = false;
+
+/** @type {(a: Animation) => boolean} */
+const isPlaying = (a) => a.playState === "running" && a.playbackRate !== 0 && a.timeline instanceof DocumentTimeline;
+
+/**
+ * Called once a frame. Says whether a script moved anything.
+ * @param {Animation[]} animations
+ */
+function noteMotion(animations) {
+  for (const animation of animations) {
+    if (isPlaying(animation) && !notedAnimations.has(animation)) noteAnimation(animation);
+  }
+  let moving = false;
+  for (const el of touring ? [] : [...restyled].slice(0, 500)) {
+    const style = getComputedStyle(el), r = el instanceof SVGGraphicsElement ? el.getBBox() : undefined;
+    const pose = [
+      ...["transform", "translate", "rotate", "scale", "inset", "margin", "background-position"].map((name) => style.getPropertyValue(name)),
+      el instanceof HTMLElement && [el.style.width, el.style.height], r && [r.x, r.y, r.width, r.height], el.scrollLeft, el.scrollTop,
+    ].join();
+    const last = poses.get(el);
+    if (last?.pose === pose) continue;
+    const moves = last ? last.moves + 1 : 0;
+    poses.set(el, { pose, moves });
+    moving = true;
+    // Laying something out takes a script a step or two. More is animation.
+    if (moves >= 4 && !movers.has(el)) movers.set(el, "is moved by a script");
+  }
+  restyled.clear();
+  return moving;
+}
+
+/** @param {Animation} animation */
+function noteAnimation(animation) {
+  notedAnimations.add(animation);
+  const { effect } = animation;
+  if (!(effect instanceof KeyframeEffect) || !effect.target) return;
+  const { duration, activeDuration } = effect.getComputedTiming();
+  if (Number(activeDuration) <= INSTANT || !Number(duration)) return;
+  const frames = effect.getKeyframes();
+  const property = [...new Set(frames.flatMap(Object.keys))].find((name) => {
+    const values = frames.filter((f) => name in f).map((f) => String(f[name]).replace(/^(translate|rotate)\w*\((0(px|%|deg)?,? ?)+\)$|^scale\(1\)$/, "none"));
+    return MOVING.test(name) && (values.length === 1 || new Set(values).size > 1);
+  });
+  if (!property || (effect.pseudoElement && getComputedStyle(effect.target, effect.pseudoElement).opacity === "0" && !frames.some((f) => "opacity" in f))) return;
+  const source = animation instanceof CSSAnimation ? `the animation ${quote(animation.animationName)}` : animation instanceof CSSTransition ? "a transition" : "a script's animation";
+  const length = activeDuration === Infinity ? "without end" : `for ${Math.round(Number(activeDuration))} ms`;
+  movers.set(effect.target, `runs ${source}${effect.pseudoElement ? ` on its ${effect.pseudoElement}` : ""} (${property}, ${length})`);
+}
+
+/**
+ * Notes each canvas that a loop keeps redrawing differently.
+ * @param {ReturnType<typeof askHooks>} pending
+ */
+async function noteCanvases({ timers, drawing }) {
+  const beats = timers.filter((t) => t.repeats && t.delay <= FAST_BEAT).map((t) => t.delay);
+  const canvases = drawing || beats.length ? [...watchedRoots].flatMap((root) => [...root.querySelectorAll("canvas")]).slice(0, 10) : [];
+  if (!canvases.length) return;
+  const look = (/** @type {HTMLCanvasElement} */ canvas) => {
+    try {
+      return canvas.toDataURL();
+    } catch {
+      return ""; // it holds another origin's picture
+    }
+  };
+  // A chart that draws itself once is given time to finish.
+  let changing = canvases;
+  for (const end = performance.now() + ENDLESS; changing.length && performance.now() < end; ) {
+    await nextFrame();
+    const before = changing.map(look);
+    for (const until = performance.now() + Math.max(100, ...beats); performance.now() < until; ) await nextFrame();
+    await nextFrame();
+    changing = changing.filter((canvas, i) => look(canvas) !== before[i]);
+  }
+  for (const canvas of changing) movers.set(canvas, "is redrawn without end by a script");
+}
+
+/** @returns {Finding} */
+function motionFaults() {
+  for (const root of watchedRoots) {
+    for (const el of root.querySelectorAll("animate, animateTransform, animateMotion")) {
+      const moves = el.localName !== "animate" || MOVING.test((el.getAttribute("attributeName") ?? "").replace("-", ""));
+      const svg = el.closest("svg");
+      if (svg && moves && /^[-\d]/.test(el.getAttribute("begin") ?? "0") && !svg.animationsPaused()) movers.set(svg, `runs an SVG <${el.localName}>`);
+    }
+  }
+  // Only what is still there counts: whether we glimpsed a loading spinner is a matter of luck.
+  const seen = (/** @type {Part} */ p) => {
+    if (isShown(p) || p.children.some(isShown)) return true;
+    const animated = p.el.getAnimations({ subtree: true });
+    const fades = animated.some((a) => a.effect instanceof KeyframeEffect && a.effect.getKeyframes().some((f) => "opacity" in f));
+    // Held at its start, it may be transparent, flat or just outside its track.
+    return animated.length > 0 && p.visible && (p.opacity > 0 || fades) && !!p.parent && p.parent.opacity > 0 && !isSpeck(reachable(grown(p.parent.rect, 1), p.outer));
+  };
+  const moving = parts.filter((p) => movers.has(p.el) && seen(p));
+  return { faults: moving.map((p) => fault(p.el, `${called(p)} ${movers.get(p.el)} although the visitor prefers reduced motion. Stop it under prefers-reduced-motion: reduce.`)) };
+}

@@ -1,0 +1,53 @@
+// The names gate. axe-core decides; it is asked only about elements whose name is not plain to see.
+/* exported doubtNames, nameFaults */
+
+const NAME_RULES = [
+  "area-alt", "aria-command-name", "aria-input-field-name", "aria-tab-name", "aria-toggle-field-name", "button-name", "image-alt", "input-button-name",
+  "input-image-alt", "label", "link-name", "role-img-alt", "select-name", "summary-name", "svg-img-alt",
+];
+
+/** @type {Element[]} */
+let nameDoubts = [];
+
+function doubtNames() {
+  const needsName = (/** @type {Part} */ p) => !p.muted && (isControl(p) || p.el.matches('img, [role~="img"], [role="image"], [role^="graphics-"]'));
+  const areas = [...watchedRoots].flatMap((root) => [...root.querySelectorAll("area[href]")]);
+  nameDoubts = [...parts.filter((p) => needsName(p) && !isPlainlyNamed(p)).map((p) => p.el), ...areas];
+  return nameDoubts.length > 0;
+}
+
+/** @param {Part} part */
+function isPlainlyNamed(part) {
+  const { el } = part;
+  const has = (/** @type {Element} */ e, /** @type {string} */ name) => /\S/.test(e.getAttribute(name) ?? "");
+  /** @type {(p: Part | undefined) => boolean} */
+  const speaks = (p) =>
+    !!p && p.visible && !p.muted && !p.el.hasAttribute("aria-labelledby") &&
+    (p.texts.length > 0 || (p.el.matches("img:not([role])") && has(p.el, "alt")) || p.children.some((c) => !c.el.hasAttribute("role") && !isControl(c) && speaks(c)));
+  if (el.hasAttribute("aria-labelledby")) return false;
+  if (has(el, "aria-label")) return true;
+  if (el.hasAttribute("role")) return el.matches('[role="button"], [role="link"], [role="tab"], [role="menuitem"], [role="option"]') && speaks(part);
+  if (el instanceof HTMLImageElement) return has(el, "alt") || el.getAttribute("alt") === "";
+  if (el instanceof HTMLInputElement && /^(button|submit|reset|image)$/.test(el.type)) return has(el, el.type === "image" ? "alt" : "value");
+  if (el.matches("input, select, textarea")) return [.../** @type {HTMLInputElement} */ (el).labels ?? []].some((label) => speaks(partOf.get(label)));
+  return speaks(part);
+}
+
+/** @returns {Promise<Finding>} */
+async function nameFaults() {
+  const known = new Set(axe.getRules().map((rule) => rule.ruleId));
+  // axe checks each element against each one it was given, so a long list is slower than the whole page.
+  const { violations, incomplete } = await axe.run(nameDoubts.length > 50 ? document : nameDoubts, {
+    runOnly: NAME_RULES.filter((id) => known.has(id)), resultTypes: ["violations", "incomplete"], elementRef: true, selectors: false, iframes: false, preload: false,
+  });
+  const elements = (/** @type {typeof violations} */ results) => [...new Set(results.flatMap((r) => r.nodes.flatMap((node) => node.element ?? [])))];
+  const faults = elements(violations).slice(0, 1000).map((el) => {
+    const kind = kindOf(el);
+    const cure = el.matches('img, area, input[type="image"]') ? `Give it alt text${kind === "image" ? ', or alt="" if it is decoration' : ""}.`
+      : el.matches("input, select, textarea") && kind !== "button" ? "Give it a <label> or an aria-label."
+      : el.matches("a, button, summary") ? "Give it text or an aria-label." : "Give it an aria-label.";
+    return fault(el, `The ${kind} has no accessible name, so a screen reader cannot say what it is. ${cure}`);
+  });
+  const unsure = elements(incomplete);
+  return { faults, doubt: unsure.length ? `axe-core could not tell whether ${selectorFor(unsure[0])} has a name` : "" };
+}

@@ -1,0 +1,203 @@
+package browser
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/go-rod/rod/lib/cdp"
+	"github.com/go-rod/rod/lib/proto"
+)
+
+// blockedHeader marks a refusal by the proxy that enforces our network rules.
+const blockedHeader = "X-Gauntlet-Blocked"
+
+// mostIncidents bounds what is kept of a page that fails in a loop.
+const mostIncidents = 200
+
+// A request is one fetch by a page.
+type request struct {
+	method, url string
+	kind        string // Document, Script, Fetch and so on
+	loader      string // the document that asked
+	screen      bool   // it is for the tab's own document
+	status      int
+	failure     string // the network's error, if no answer came
+	blocked     bool
+}
+
+// A history is what happened in a tab since it was last sent somewhere.
+type history struct {
+	status  int // of the document on screen
+	started int // requests
+	failed  []request
+	thrown  map[int]string // by exception id
+	dialogs []string
+}
+
+// traffic follows a tab's requests, exceptions and dialogs.
+type traffic struct {
+	frame   string
+	changed chan struct{}
+
+	mu       sync.Mutex
+	pending  map[string]*request
+	history  history
+	arriving bool // the last page is still there, and what it does is not the next one's fault
+}
+
+func newTraffic(frame proto.PageFrameID) *traffic {
+	return &traffic{
+		frame: string(frame), changed: make(chan struct{}, 1),
+		pending: map[string]*request{}, history: history{thrown: map[int]string{}},
+	}
+}
+
+// event holds the few fields we read. rod's own event types fail to decode when Chromium changes any other.
+type event struct {
+	RequestID, LoaderID, FrameID, Type, ErrorText, Message string
+
+	Canceled bool
+	Request  struct{ URL, Method string }
+	Response struct {
+		Status   int
+		MimeType string
+		Headers  map[string]string
+	}
+	Frame            struct{ ID, LoaderID string }
+	ExceptionID      int
+	ExceptionDetails *proto.RuntimeExceptionDetails
+}
+
+var recorders = map[string]func(*traffic, event){
+	"Network.requestWillBeSent": (*traffic).sent,
+	"Network.responseReceived":  (*traffic).answered,
+	"Network.loadingFinished":   func(t *traffic, e event) { delete(t.pending, e.RequestID) },
+	"Network.loadingFailed":     (*traffic).lost,
+	"Page.frameNavigated":       (*traffic).navigated,
+	"Runtime.exceptionRevoked":  func(t *traffic, e event) { delete(t.history.thrown, e.ExceptionID) },
+	"Runtime.exceptionThrown": func(t *traffic, e event) {
+		if e.ExceptionDetails != nil && len(t.history.thrown) < mostIncidents {
+			t.history.thrown[e.ExceptionDetails.ExceptionID] = thrownText(e.ExceptionDetails)
+		}
+	},
+	"Page.javascriptDialogOpening": func(t *traffic, e event) {
+		if len(t.history.dialogs) < mostIncidents {
+			t.history.dialogs = append(t.history.dialogs, shorten(e.Message))
+		}
+	},
+}
+
+func (t *traffic) record(raw cdp.Event) {
+	var e event
+	record := recorders[raw.Method]
+	if record == nil || json.Unmarshal(raw.Params, &e) != nil {
+		return
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	record(t, e)
+	select {
+	case t.changed <- struct{}{}:
+	default:
+	}
+}
+
+func (t *traffic) sent(e event) {
+	// A worker's script has no loader, and its end is reported to the worker alone.
+	if e.LoaderID == "" || !strings.HasPrefix(e.Request.URL, "http") {
+		return
+	}
+	t.history.started++
+	t.pending[e.RequestID] = &request{
+		method: e.Request.Method, url: e.Request.URL, kind: e.Type, loader: e.LoaderID,
+		screen: e.Type == "Document" && e.FrameID == t.frame,
+	}
+}
+
+func (t *traffic) answered(e event) {
+	r := t.pending[e.RequestID]
+	if r == nil {
+		return
+	}
+	r.status = e.Response.Status
+	for name := range e.Response.Headers {
+		r.blocked = r.blocked || strings.EqualFold(name, blockedHeader)
+	}
+	switch {
+	case r.screen:
+		t.history.status = r.status
+	case r.status >= 400:
+		t.fail(e.RequestID)
+	case r.kind == "Document" || e.Response.MimeType == "text/event-stream":
+		// A stream has no end, and a frame's may be reported to another process.
+		delete(t.pending, e.RequestID)
+	}
+}
+
+func (t *traffic) lost(e event) {
+	if r := t.pending[e.RequestID]; r != nil && !e.Canceled && !r.screen {
+		r.failure = e.ErrorText
+		t.fail(e.RequestID)
+	}
+	delete(t.pending, e.RequestID)
+}
+
+func (t *traffic) fail(id string) {
+	if len(t.history.failed) < mostIncidents {
+		t.history.failed = append(t.history.failed, *t.pending[id])
+	}
+	delete(t.pending, id)
+}
+
+func (t *traffic) navigated(e event) {
+	if e.Frame.ID != t.frame {
+		return
+	}
+	maps.DeleteFunc(t.pending, func(_ string, r *request) bool { return r.loader != e.Frame.LoaderID })
+	if t.arriving {
+		t.arriving, t.history = false, history{status: t.history.status, thrown: map[int]string{}}
+	}
+}
+
+// restart forgets the history as soon as the next document arrives.
+func (t *traffic) restart() {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.arriving = true
+}
+
+// sofar returns the history, and the address of a request that the page still waits for, if any.
+func (t *traffic) sofar() (h history, awaited string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	h = t.history
+	h.failed, h.dialogs, h.thrown = slices.Clone(h.failed), slices.Clone(h.dialogs), maps.Clone(h.thrown)
+	if t.arriving {
+		return h, "the page"
+	}
+	for _, r := range t.pending {
+		if !slices.Contains([]string{"Media", "EventSource", "Ping", "Prefetch", "Other"}, r.kind) {
+			awaited = max(awaited, r.url)
+		}
+	}
+	return h, awaited
+}
+
+// idle waits until the page waits for no request.
+func (t *traffic) idle(ctx context.Context) (history, error) {
+	for {
+		h, awaited := t.sofar()
+		if awaited == "" {
+			return h, nil
+		}
+		select {
+		case <-t.changed:
+		case <-ctx.Done():
+			return h, ctx.Err()
+		}
+	}
+}
