@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 )
 
 // DefaultBranch is the default branch of every repository.
@@ -37,6 +38,7 @@ type Repo struct {
 	checks  []*CheckRun
 	labels  []string
 	pushes  int
+	pushed  time.Time // when a person last committed
 	diffs   map[string]*comparison
 }
 
@@ -181,6 +183,7 @@ func (r *Repo) commit(user, branch, parent, message string, files Files) string 
 	in.WriteString("\nget-mark :1\n")
 	sha := strings.TrimSpace(must(r.run(in.String(), nil, "fast-import", "--quiet", "--force", "--date-format=now")))
 	r.sign(sha)
+	r.pushed = now()
 	return sha
 }
 

@@ -82,7 +82,7 @@ func (r *Repo) json() obj {
 		"id": r.id, "node_id": nodeID("R", r.id), "name": r.Name, "full_name": r.FullName(), "owner": r.hub.userJSON(r.Owner),
 		"private": r.private, "fork": r.parent != nil, "default_branch": DefaultBranch,
 		"url": r.apiURL(), "html_url": r.URL(), "clone_url": r.CloneURL(),
-		"created_at": epoch, "updated_at": epoch, "pushed_at": epoch,
+		"created_at": epoch, "updated_at": epoch, "pushed_at": r.pushed,
 		// A multi-select property, which some client libraries cannot decode.
 		"custom_properties": obj{"teams": []string{"design", "web"}},
 	}
