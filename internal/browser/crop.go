@@ -27,7 +27,20 @@ var (
 
 // Crop returns the part of a picture around b, which is in that picture's own pixels, with b outlined.
 func Crop(pictures string, picture run.Picture, b run.Box) (run.Picture, error) {
-	img, err := load(pictures, picture)
+	return excerpt(pictures, picture, b, func(img *image.RGBA, subject image.Rectangle) image.Image {
+		crop := img.SubImage(frame(subject, img.Rect)).(*image.RGBA)
+		outline(crop, faultInk, subject)
+		return crop
+	})
+}
+
+// Cut returns exactly the part of a picture that b covers, unmarked.
+func Cut(pictures string, picture run.Picture, b run.Box) (run.Picture, error) {
+	return excerpt(pictures, picture, b, (*image.RGBA).SubImage)
+}
+
+func excerpt(dir string, picture run.Picture, b run.Box, take func(*image.RGBA, image.Rectangle) image.Image) (run.Picture, error) {
+	img, err := load(dir, picture)
 	if err != nil {
 		return "", err
 	}
@@ -35,9 +48,7 @@ func Crop(pictures string, picture run.Picture, b run.Box) (run.Picture, error) 
 	if subject.Empty() {
 		return "", fmt.Errorf("cropping %s: the box %v is outside its %d×%d pixels", picture, rect(b), img.Rect.Dx(), img.Rect.Dy())
 	}
-	crop := img.SubImage(frame(subject, img.Rect)).(*image.RGBA)
-	outline(crop, faultInk, subject)
-	return saveImage(pictures, crop)
+	return saveImage(dir, take(img, subject))
 }
 
 // frame chooses the part of page that shows subject in context. Of a tall subject it shows the top.

@@ -30,9 +30,6 @@ type Site struct {
 	Patience time.Duration
 }
 
-// DefaultTargetSize is the least that WCAG AA allows, in CSS pixels.
-const DefaultTargetSize = 24
-
 func (s Site) address(path string) string {
 	return strings.TrimSuffix(s.URL, "/") + "/" + strings.TrimPrefix(path, "/")
 }
@@ -55,7 +52,7 @@ type visit struct {
 // never an error; a cancelled ctx, a dead browser or a full disk is.
 func (b *Browser) Measure(ctx context.Context, site Site) (run.Measurement, error) {
 	site.Patience = cmp.Or(site.Patience, 20*time.Second)
-	site.Web.TargetSize = cmp.Or(site.Web.TargetSize, DefaultTargetSize)
+	site.Web.TargetSize = cmp.Or(site.Web.TargetSize, config.DefaultTargetSize)
 	if err := os.MkdirAll(site.Pictures, 0o755); err != nil {
 		return run.Measurement{}, fmt.Errorf("making the folder for screenshots: %w", err)
 	}
@@ -124,6 +121,14 @@ func (b *Browser) tour(ctx context.Context, site Site, visits []*visit, lanes in
 		})
 	}
 	return g.Wait()
+}
+
+// Views lists what Measure would look at, in its order.
+func Views(web config.Web) (views []run.View) {
+	for _, v := range plan(web) {
+		views = append(views, v.View)
+	}
+	return views
 }
 
 func plan(web config.Web) []*visit {
