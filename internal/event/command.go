@@ -113,7 +113,8 @@ func suggest(word string) run.Verb {
 		if len(word) >= 3 && strings.HasPrefix(string(c.verb), word) {
 			return c.verb
 		}
-		if d := levenshtein.ComputeDistance(word, string(c.verb)); d < least {
+		// Two letters swapped are two edits, so of verbs that are equally near, one of the same length wins.
+		if d := levenshtein.ComputeDistance(word, string(c.verb)); d < least || d == least && best != Help && len(word) == len(c.verb) {
 			best, least = c.verb, d
 		}
 	}

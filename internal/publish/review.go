@@ -64,6 +64,7 @@ func (p *Publisher) drafts(ctx context.Context, rec workbench.Record, rd *run.Ro
 		var inline []string
 		for _, f := range report.Fresh(&rec.Run, v) {
 			if line, exact := shown.place(f); line != 0 && len(inline) < maxNotes {
+				f.Review = v.Key
 				body := report.Comment(f, links, !exact || !onBranch(rd, v))
 				d.notes = append(d.notes, github.Note{Path: f.Path, Line: line, Body: keyed(body, findingPrefix+f.ID)})
 				inline = append(inline, f.ID)

@@ -67,13 +67,15 @@ func edits(hunks []*diff.Hunk) []edit {
 	var all []edit
 	for _, h := range hunks {
 		e := edit{line: int(h.OrigStartLine)}
-		var above []string // the unchanged line before e, unless another edit has taken it
+		var above []string // the unchanged line before e, unless the last edit has taken it
 		finish := func(below []string) (taken bool) {
 			switch {
 			case len(e.old) > 0:
 				all = append(all, e)
 			case len(e.new) > 0 && above != nil:
 				all = append(all, edit{e.line - 1, above, slices.Concat(above, e.new)})
+			case len(e.new) > 0 && e.line > int(h.OrigStartLine):
+				all[len(all)-1].new = append(all[len(all)-1].new, e.new...)
 			case len(e.new) > 0 && below != nil:
 				all = append(all, edit{e.line, below, slices.Concat(e.new, below)})
 				return true
