@@ -55,7 +55,7 @@ func checkFirstRound(r *run.Run, pr *hub.Pull) error {
 
 	failing := map[string]bool{}
 	for _, c := range r.Measurement(rd.Head).Checks {
-		if c.Status != run.Pass {
+		if c.Status == run.Fail {
 			failing[c.Gate+" "+c.Route] = true
 		}
 	}
@@ -71,7 +71,7 @@ func checkFirstRound(r *run.Run, pr *hub.Pull) error {
 	e.that(slices.ContainsFunc(pr.ReviewComments(), func(c hub.Comment) bool { return strings.HasSuffix(c.Hunk, "infinite alternate;") }),
 		"a finding on the line that restarts the steam")
 
-	e.that(touch.State == run.Rejected && slices.ContainsFunc(touch.Last().Findings(), func(f run.Finding) bool { return f.Gate == "clipping" && len(f.Faults) == 6 }),
+	e.that(touch.State == run.Rejected && slices.ContainsFunc(touch.Last().Findings(), func(f run.Finding) bool { return f.Gate == "clipping" && strings.Contains(f.Text, "6 links") }),
 		"the touch-target fix to be rejected for clipping 6 chapters, but it is %s: %s", touch.State, touch.Why)
 
 	e.reported(r, pr, 2)
