@@ -139,7 +139,7 @@ func (m measuring) measure(ctx context.Context) (Result, error) {
 		return Result{}, err
 	}
 	result := web
-	result.Checks = append(checks, web.Checks...)
+	result.Checks = slices.Concat(checks, web.Checks)
 	if !m.opts.Baseline {
 		return result, nil
 	}

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -154,4 +155,19 @@ func TestABrokenServiceIsUnverified(t *testing.T) {
 	if checks[0].Log != "no data" {
 		t.Errorf("the log is %q", checks[0].Log)
 	}
+}
+
+func TestPostgreSQLRunsAsAServiceAndKeepsItsData(t *testing.T) {
+	found, _ := filepath.Glob("/usr/lib/postgresql/*/bin/initdb")
+	if len(found) == 0 {
+		t.Skip("Debian's PostgreSQL is not installed")
+	}
+	p := newProject(t, `
+env: {BIN: `+filepath.Dir(found[0])+`, PGHOST: localhost, PGDATABASE: postgres}
+setup: $BIN/initdb --no-sync -D ~/db
+services: [{start: sh db.sh, port: 5432}]
+build: sh sql.sh 'create table notes as select 7'
+gates: {notes: {run: sh sql.sh 'table notes', min: 7}}
+`, "db.sh", "exec $BIN/postgres -D ~/db -k /tmp -F", "sql.sh", `until $BIN/pg_isready -q; do sleep 0.1; done; $BIN/psql -tc "$1"`)
+	p.want(p.measure(Options{}).Checks, "build pass", "notes pass 7")
 }

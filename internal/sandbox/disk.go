@@ -77,5 +77,5 @@ func freeSpace(dir string) int64 {
 	if syscall.Statfs(dir, &stat) != nil {
 		return lastFree
 	}
-	return int64(stat.Bavail) * int64(stat.Bsize) //nolint:gosec,unconvert // the types differ between systems
+	return int64(stat.Bavail) * int64(stat.Bsize) //nolint:unconvert // the types differ between systems
 }

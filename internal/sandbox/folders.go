@@ -38,7 +38,7 @@ func Tidy(dir string) {
 	if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
 		return
 	}
-	_ = os.Chmod(dir, 0o700) //nolint:gosec // a folder
+	_ = os.Chmod(dir, 0o700)
 	walk(dir, func(root *os.Root, name string, entry fs.DirEntry) {
 		if entry.IsDir() {
 			if info, err := entry.Info(); err == nil && info.Mode()&0o700 != 0o700 {

@@ -8,17 +8,12 @@ import (
 	"os"
 	"os/exec"
 	"os/signal"
-	"strconv"
+	"runtime"
 	"strings"
 	"syscall"
 	"time"
 
 	"golang.org/x/sys/unix"
-)
-
-const (
-	serviceWait  = 2 * time.Minute // for a service to listen
-	serviceGrace = 3 * time.Second // for services to shut down
 )
 
 // Main must be the first thing that main and TestMain call. It returns at
@@ -94,6 +89,9 @@ func (s *supervisor) prepare() (err error) {
 	signal.Notify(s.exits, syscall.SIGCHLD)
 	// When memory runs out, the kernel should pick a sandbox and not Gauntlet.
 	_ = os.WriteFile("/proc/self/oom_score_adj", []byte("1000"), 0)
+	// No namespace hides the login's keyring. A new one replaces it for this thread, which starts every child.
+	runtime.LockOSThread()
+	_, _ = unix.KeyctlInt(unix.KEYCTL_JOIN_SESSION_KEYRING, 0, 0, 0, 0)
 	if err := errors.Join(
 		unix.Prctl(unix.PR_SET_DUMPABLE, 0, 0, 0, 0),
 		unix.CloseRange(lineFD, 1<<20, unix.CLOSE_RANGE_CLOEXEC),
@@ -135,34 +133,6 @@ func (s *supervisor) start(argv []string, files []uintptr) (pid int, err error) 
 	// Children are refused a little sooner than this process, which needs threads to report them.
 	_ = lower(pid, unix.RLIMIT_NPROC, int64(s.Limits.Processes)+32)
 	return pid, nil
-}
-
-func (s *supervisor) startService(service Service) error {
-	pid, err := s.start(Shell(service.Start), []uintptr{os.Stdin.Fd(), serviceLogFD, serviceLogFD})
-	if err != nil {
-		return err
-	}
-	for start := time.Now(); time.Since(start) < serviceWait; time.Sleep(pollInterval) {
-		if conn, err := dialLoopback(strconv.Itoa(service.Port)); err == nil {
-			return conn.Close()
-		}
-		// A service that exits 0 has probably left a daemon behind.
-		if code, _ := reap(pid); code != 0 {
-			return fmt.Errorf("exit %d", code)
-		}
-	}
-	return fmt.Errorf("still not listening after %v", serviceWait)
-}
-
-// stopServices lets a database close its files, which the workspace's next sandbox may open.
-func (s *supervisor) stopServices() {
-	if len(s.Services) == 0 {
-		return
-	}
-	_ = unix.Kill(-1, unix.SIGTERM)
-	for start := time.Now(); time.Since(start) < serviceGrace && unix.Kill(-1, 0) == nil; time.Sleep(pollInterval) {
-		reap(0)
-	}
 }
 
 // dialOnRequest serves the line, and ends the sandbox when Gauntlet hangs up or dies.
@@ -208,7 +178,7 @@ func countThreads() (n int) {
 	for _, dir := range glob("/proc/[0-9]*") {
 		var tasks unix.Stat_t
 		if unix.Stat(dir+"/task", &tasks) == nil {
-			n += int(tasks.Nlink) - 2 //nolint:gosec // a count of threads
+			n += int(tasks.Nlink) - 2
 		}
 	}
 	return n
@@ -220,6 +190,6 @@ func lower(pid, resource int, value int64) error {
 	if err := unix.Prlimit(pid, resource, nil, &now); err != nil {
 		return err
 	}
-	most := min(now.Max, uint64(value)) //nolint:gosec // limits are not negative
+	most := min(now.Max, uint64(value))
 	return unix.Prlimit(pid, resource, &unix.Rlimit{Cur: most, Max: most}, nil)
 }

@@ -94,7 +94,7 @@ func (h *Host) stage(binds []bind) error {
 
 // lend returns a detached mount of b's source in which root's files belong to
 // the unprivileged user. Where the file system cannot map owners (overlayfs,
-// NFS), the sandbox's own folders really change hands.
+// NFS), the folders that Gauntlet made really change hands.
 func (h *Host) lend(b bind) (*os.File, error) {
 	fd, err := unix.OpenTree(unix.AT_FDCWD, b.From, unix.OPEN_TREE_CLONE|unix.OPEN_TREE_CLOEXEC|unix.AT_RECURSIVE)
 	if err != nil {
@@ -102,7 +102,7 @@ func (h *Host) lend(b bind) (*os.File, error) {
 	}
 	tree := os.NewFile(uintptr(fd), b.From)
 	mapping := &unix.MountAttr{Attr_set: unix.MOUNT_ATTR_IDMAP, Userns_fd: uint64(h.owners.Fd())}
-	if unix.MountSetattr(fd, "", unix.AT_EMPTY_PATH, mapping) != nil && (b.writable || b.To == RepoDir) {
+	if unix.MountSetattr(fd, "", unix.AT_EMPTY_PATH, mapping) != nil && b.own {
 		_ = os.Chown(b.From, unprivileged, unprivileged) // the command reports what it cannot write
 		walk(b.From, func(root *os.Root, name string, _ fs.DirEntry) { _ = root.Lchown(name, unprivileged, unprivileged) })
 	}

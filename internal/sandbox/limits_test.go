@@ -79,8 +79,8 @@ func TestKillingGauntletLeavesNoProcess(t *testing.T) {
 		t.Fatal(err)
 	}
 	w.Close()
-	awaitEnd(t, r, func() { gauntlet.Process.Kill() })
-	gauntlet.Wait()
+	awaitEnd(t, r, func() { _ = gauntlet.Process.Kill() })
+	_ = gauntlet.Wait()
 }
 
 const victimDir = "SANDBOX_TEST_VICTIM"
@@ -95,7 +95,7 @@ func runUntilKilled(dir string) {
 
 func awaitEnd(t *testing.T, r *os.File, end func()) {
 	t.Helper()
-	r.SetReadDeadline(time.Now().Add(time.Minute))
+	_ = r.SetReadDeadline(time.Now().Add(time.Minute))
 	said := bufio.NewReader(r)
 	if line, err := said.ReadString('\n'); err != nil || !strings.HasPrefix(line, "ready") {
 		t.Fatalf("the command did not start: %q, %v", line, err)

@@ -7,12 +7,14 @@ import (
 	"encoding/gob"
 	"errors"
 	"fmt"
+	"io"
 	"maps"
 	"os"
 	"os/exec"
 	"path"
 	"path/filepath"
 	"slices"
+	"syscall"
 	"time"
 )
 
@@ -37,7 +39,10 @@ func (h *Host) Start(ctx context.Context, spec Spec) (*Process, error) {
 		return nil, fmt.Errorf("starting a sandbox: %w", err)
 	}
 	if err := p.handshake(); err != nil {
-		// The first process has given up, or is about to, and its ending says why.
+		// If the first process hung up, its ending says why.
+		if !errors.Is(err, io.EOF) && !errors.Is(err, syscall.ECONNRESET) {
+			p.cancel(fmt.Errorf("starting a sandbox: %w", err))
+		}
 		if _, err := p.Wait(); err != nil {
 			return nil, err
 		}
@@ -104,6 +109,10 @@ func (h *Host) plan(p *Process) plan {
 		"HOME": HomeDir, "PWD": dir, "TMPDIR": "/tmp", "USER": "sandbox", "LOGNAME": "sandbox", "LANG": "C.UTF-8",
 		"HTTP_PROXY": ProxyURL, "HTTPS_PROXY": ProxyURL, "NO_PROXY": noProxy,
 		"http_proxy": ProxyURL, "https_proxy": ProxyURL, "no_proxy": noProxy,
+	}
+	if spec.Network.Public || len(spec.Network.Hosts) > 0 {
+		// Yarn and Node's fetch ignore the usual variables.
+		env["YARN_HTTP_PROXY"], env["YARN_HTTPS_PROXY"], env["NODE_USE_ENV_PROXY"] = ProxyURL, ProxyURL, "1"
 	}
 	maps.Copy(env, h.view.tools.env)
 	maps.Copy(env, spec.Env)

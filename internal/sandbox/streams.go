@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"reflect"
 	"sync"
 
 	"github.com/dustin/go-humanize"
@@ -27,10 +28,14 @@ func (p *Process) connect() (files []*os.File, err error) {
 	stdin, stdinErr := pipeFrom(p.spec.Stdin)
 	stdout, stdoutErr := p.pipeTo(allowance.writer(p.spec.Stdout))
 	stderr, stderrErr := stdout, error(nil)
-	if p.spec.Stderr != p.spec.Stdout { // one pipe for both keeps their order
+	if !same(p.spec.Stdout, p.spec.Stderr) { // one pipe for both keeps their order
 		stderr, stderrErr = p.pipeTo(allowance.writer(p.spec.Stderr))
 	}
 	return append(files, log, stdin, stdout, stderr), errors.Join(logErr, stdinErr, stdoutErr, stderrErr)
+}
+
+func same(a, b io.Writer) bool {
+	return (a == nil || reflect.ValueOf(a).Comparable()) && a == b
 }
 
 func (p *Process) pipeTo(to io.Writer) (*os.File, error) {
@@ -99,4 +104,4 @@ func (a *allowance) writer(to io.Writer) io.Writer {
 	})
 }
 
-func size(bytes int64) string { return humanize.IBytes(uint64(bytes)) } //nolint:gosec // sizes are not negative
+func size(bytes int64) string { return humanize.IBytes(uint64(bytes)) }

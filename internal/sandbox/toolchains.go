@@ -2,6 +2,7 @@ package sandbox
 
 import (
 	"cmp"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -13,11 +14,15 @@ var credentialFiles = []string{
 	"etc/npmrc", ".npmrc", "pip.conf", ".condarc", "condarc", "conf/settings.xml", "credentials", "credentials.toml",
 }
 
+// unmountable are the places that a sandbox fills itself.
+var unmountable = []string{RepoDir, HomeDir, "/proc", "/dev", "/etc"}
+
 // toolchains is what a sandbox must see for the programs on PATH to work.
 type toolchains struct {
 	mounts      []string
 	env         map[string]string
-	hiddenDirs  []string // inside mounts or the system's folders
+	links       map[string]string // on the way from PATH to mounts
+	hiddenDirs  []string          // inside mounts or the system's folders
 	hiddenFiles []string
 }
 
@@ -27,11 +32,12 @@ type finder struct {
 	shared []string
 	hidden []string
 	found  []string
+	links  map[string]string
 }
 
 func findToolchains(getenv func(string) string, hide []string) toolchains {
 	home := resolve(getenv("HOME"))
-	f := finder{shared: []string{
+	f := finder{links: map[string]string{}, shared: []string{
 		"/tmp", "/var/lib", "/etc", "/run", "/opt", "/home", "/root", RepoDir, HomeDir,
 		home, home + "/.local/share", home + "/.config", home + "/.cache",
 	}}
@@ -60,7 +66,10 @@ func findToolchains(getenv func(string) string, hide []string) toolchains {
 		}
 	}
 
-	t := toolchains{env: env, mounts: outermost(f.found)}
+	maps.DeleteFunc(f.links, func(link, _ string) bool {
+		return withinAny(link, systemDirs) || withinAny(link, unmountable) || withinAny(link, f.hidden) || f.isShared(link)
+	})
+	t := toolchains{env: env, links: f.links, mounts: outermost(f.found)}
 	for _, dir := range outermost(f.hidden) {
 		if withinAny(dir, t.mounts) || withinAny(dir, systemDirs) {
 			t.hiddenDirs = append(t.hiddenDirs, dir)
@@ -107,7 +116,28 @@ func (f *finder) followLinks(dir string) {
 		if prefix := f.installation(filepath.Dir(program)); prefix != filepath.Dir(program) {
 			program = prefix
 		}
-		f.add(program)
+		if f.add(program) {
+			f.noteLinks(filepath.Join(dir, entry.Name()))
+		}
+	}
+}
+
+// noteLinks records the links that path goes through, such as /opt/node for /opt/node-22. It must resolve.
+func (f *finder) noteLinks(path string) {
+	for ; path != "/"; path = filepath.Dir(path) {
+		target, err := os.Readlink(path)
+		if err != nil {
+			continue
+		}
+		link := filepath.Join(resolve(filepath.Dir(path)), filepath.Base(path))
+		if _, seen := f.links[link]; seen {
+			continue
+		}
+		if !filepath.IsAbs(target) {
+			target = filepath.Join(filepath.Dir(link), target)
+		}
+		f.links[link] = target
+		f.noteLinks(target)
 	}
 }
 
@@ -118,7 +148,7 @@ func (f *finder) add(path string) bool {
 		return false
 	case withinAny(path, systemDirs):
 		return true
-	case f.isShared(path) || withinAny(path, []string{RepoDir, HomeDir, "/proc", "/etc"}):
+	case f.isShared(path) || withinAny(path, unmountable):
 		return false
 	}
 	f.found = append(f.found, path)

@@ -3,6 +3,7 @@
 package sandbox
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -40,7 +41,7 @@ func TestToolchainsWorkAndTheRestOfAHomeIsHidden(t *testing.T) {
 	} {
 		write(t, filepath.Join(home, name), "#!/bin/sh\n"+text+"\n")
 	}
-	if err := os.Symlink("../share/pipx/venvs/tool/bin/from-pipx", home+"/.local/bin/from-pipx"); err != nil {
+	if err := errors.Join(os.Symlink(".local/share/pipx/venvs/tool", home+"/current"), os.Symlink("../../current/bin/from-pipx", home+"/.local/bin/from-pipx")); err != nil {
 		t.Fatal(err)
 	}
 	path := []string{home, ".", "/no/such/folder"}

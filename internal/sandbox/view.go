@@ -44,6 +44,7 @@ type view struct {
 type bind struct {
 	Mount
 	writable bool
+	own      bool // Gauntlet made the source, and may change its owner
 }
 
 func newView(dir string, opts Options) (view, error) {
@@ -57,7 +58,7 @@ func newView(dir string, opts Options) (view, error) {
 	}
 	for name, text := range madeUpFiles {
 		file := filepath.Join(v.etc, name)
-		if err := os.WriteFile(file, []byte(text), 0o644); err != nil { //nolint:gosec // the sandbox's user reads it
+		if err := os.WriteFile(file, []byte(text), 0o644); err != nil {
 			return v, err
 		}
 		v.mounts = append(v.mounts, Mount{file, "/etc/" + name})
@@ -91,11 +92,11 @@ func systemArgs() (args []string) {
 
 // binds lists a sandbox's mounts in the order they are made. The toolchains come right after /tmp.
 func (v view) binds(spec Spec, tmp string) ([]bind, error) {
-	binds := []bind{{Mount{tmp, "/tmp"}, true}}
+	binds := []bind{{Mount{tmp, "/tmp"}, true, true}}
 	for _, dir := range v.tools.mounts {
 		binds = append(binds, bind{Mount: Mount{dir, dir}})
 	}
-	for _, m := range slices.Concat(v.mounts, spec.Mounts) {
+	for i, m := range slices.Concat(v.mounts, spec.Mounts) {
 		if m.To == "" {
 			m.To = m.From
 		}
@@ -103,9 +104,14 @@ func (v view) binds(spec Spec, tmp string) ([]bind, error) {
 		if !filepath.IsAbs(m.To) || within(m.To, RepoDir) || within(m.To, HomeDir) {
 			return nil, fmt.Errorf("cannot mount at %s: the path must be absolute, and outside %s and %s", m.To, RepoDir, HomeDir)
 		}
-		binds = append(binds, bind{Mount: m})
+		binds = append(binds, bind{Mount: m, own: i >= len(v.mounts) && isPrivate(m.From)})
 	}
-	return append(binds, bind{Mount{spec.Repo, RepoDir}, !spec.ReadOnly}, bind{Mount{spec.Home, HomeDir}, true}), nil
+	return append(binds, bind{Mount{spec.Repo, RepoDir}, !spec.ReadOnly, true}, bind{Mount{spec.Home, HomeDir}, true, true}), nil
+}
+
+func isPrivate(path string) bool {
+	info, err := os.Stat(path)
+	return err == nil && info.Mode()&0o004 == 0
 }
 
 // args returns bubblewrap's command line.
@@ -135,6 +141,11 @@ func (v view) args(binds []bind) []string {
 		args = append(args, "--tmpfs", dir)
 	}
 	mount(binds[toolchains:])
+	for link, target := range v.tools.links {
+		if !slices.ContainsFunc(binds[1:], func(b bind) bool { return within(link, b.To) || within(b.To, link) }) {
+			args = append(args, "--symlink", target, link)
+		}
+	}
 	for _, dir := range append([]string{"/", "/dev"}, v.tools.hiddenDirs...) {
 		args = append(args, "--remount-ro", dir)
 	}

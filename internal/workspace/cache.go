@@ -112,7 +112,7 @@ func evict(cache string) {
 	for i, key := range keys {
 		f := folder(filepath.Join(cache, key))
 		made, err := f.product()
-		if total += made.Size; err == nil && i < mostSetups && total <= mostBytes {
+		if total += made.Size + sandbox.Size(f.join(goCache)); err == nil && i < mostSetups && total <= mostBytes {
 			continue
 		}
 		lock := lockOn(cache, key, "use")

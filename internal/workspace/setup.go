@@ -97,6 +97,7 @@ func (p *Project) setUp(ctx context.Context, f folder, commit string, files list
 	}
 	defer root.Close()
 	err = errors.Join(root.RemoveAll(".git"), made.keep(root, ".", files))
+	sandbox.Tidy(f.home()) // so that rm -r can clear the cache: Go's modules are read-only
 	made.Size = sandbox.Size(string(f))
 	return made, err
 }

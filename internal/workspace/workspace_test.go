@@ -5,7 +5,6 @@ package workspace
 import (
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"net/netip"
@@ -53,7 +52,7 @@ func newBench(t testing.TB) *bench {
 	b.host = must(sandbox.Open(t.Context(), sandbox.Options{Dir: t.TempDir(), Private: []netip.Prefix{netip.MustParsePrefix("127.0.0.1/32")}}))(t)
 	registry := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
 		b.downloads.Add(1)
-		io.WriteString(w, "library")
+		fmt.Fprint(w, "library")
 	}))
 	t.Cleanup(func() { registry.Close(); b.host.Close() })
 	b.download = "curl -sf --noproxy '' " + registry.URL
