@@ -50,6 +50,8 @@ New here? Run "gauntlet init", commit what it writes, then "gauntlet run".`,
 		lockCommand(env),
 	)
 	group(groupSetup, "Set up:",
+		initCommand(env),
+		doctorCommand(env),
 		versionCommand(env),
 	)
 	root.SetCompletionCommandGroupID(groupSetup)

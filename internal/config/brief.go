@@ -169,7 +169,7 @@ func (w *Written) addText(f Section, text string) int {
 var (
 	comments = regexp.MustCompile(`(?s)<!--.*?-->|/\*.*?\*/`)
 	// outline is headings of both Markdown styles, line comments, empty checkboxes and a bare TODO.
-	outline = regexp.MustCompile(`(?mi)^[ \t]*(#+([ \t].*)?|//.*|[-*+] \[.\]|[-*+ ]*(todo|tbd)\W?|.*\n[ \t]*(===+|---+))[ \t]*$`)
+	outline = regexp.MustCompile(`(?mi)^[ \t]*(#+([ \t].*)?|//.*|[-*+] \[.\]|[-*+ ]*(todo|tbd)\W?|[^-*+\n].*\n[ \t]*(===+|---+))[ \t]*$`)
 	word    = regexp.MustCompile(`[\pL\pN]`)
 )
 

@@ -67,7 +67,7 @@ func (g *Gate) shape() shape {
 		field{"min", bound(&g.Min), "The least that the last number printed may be."},
 		field{"max", bound(&g.Max), "The most that the last number printed may be."},
 		field{"advisory", boolean(&g.Advisory), "Report this gate, but never let it block."},
-	).with("required", []string{"run"}).orJust(text(&g.Run)).then(func() error {
+	).with("required", []string{"run"}).filled("a limit is blank; give it a number, or remove it", "min", "max").orJust(text(&g.Run)).then(func() error {
 		switch {
 		case g.Run == "":
 			return errors.New(`there is no command; write one, such as "npm test" or {run: ./size.sh, max: 250000}`)

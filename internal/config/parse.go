@@ -56,8 +56,8 @@ func document(data []byte) (*yaml.Node, error) {
 		if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {
 			break
 		} else if err != nil {
-			return nil, fmt.Errorf("%s is not valid YAML: %w; indent with spaces, and put quotes around a value "+
-				`that holds ": " or starts with one of * ! @ [ {`, Path, err)
+			return nil, fmt.Errorf("%s is not valid YAML: %s; indent with spaces, and put quotes around a value "+
+				`that holds ": " or starts with one of * ! @ [ {`, Path, strings.TrimPrefix(err.Error(), "yaml: "))
 		}
 		switch v := (value{Node: doc.Content[0]}); {
 		case v.empty():

@@ -47,6 +47,19 @@ func (s shape) then(rule func() error) shape {
 	}}
 }
 
+// filled insists that those of keys that are there have a value.
+func (s shape) filled(cure string, keys ...string) shape {
+	return shape{s.schema, func(v value) problems {
+		if found := s.read(v); found != nil {
+			return found
+		}
+		if entries, _ := v.entries(); slices.ContainsFunc(entries, func(e entry) bool { return e.value.empty() && slices.Contains(keys, e.key.Value) }) {
+			return v.wrong("%s", cure)
+		}
+		return nil
+	}}
+}
+
 // orJust lets a plain value stand for a whole mapping, as "tests: npm test" does.
 func (s shape) orJust(short shape) shape {
 	return shape{schema{"anyOf": []schema{short.schema, s.schema}}, func(v value) problems {
@@ -92,9 +105,22 @@ func object(fields ...field) shape {
 	}}
 }
 
+// misplaced has the keys that people put one level too high.
+var misplaced = map[string]string{
+	"test": "gates", "tests": "gates", "lint": "gates", "tokens": "budget", "minutes": "budget", "default": "agents",
+	"brand": "brief", "standards": "brief", "bans": "brief", "non_goals": "brief", "references": "brief",
+	"static": "web", "start": "web", "port": "web", "login": "web", "routes": "web", "viewports": "web", "target_size": "web",
+}
+
 // suggest names the nearest of valid, and all of them if even that one is far off.
 func suggest(word string, valid []string) string {
 	word = strings.ToLower(fmt.Sprintf("%.60s", word))
+	if parent, ok := misplaced[word]; ok && slices.Contains(valid, parent) {
+		return "it belongs under " + parent
+	}
+	if strings.Trim(word, "0123456789") == "" {
+		return "in { }, a comma ends a value, so write a number as 750000 or 750_000"
+	}
 	distance := func(s string) int { return levenshtein.ComputeDistance(word, s) }
 	nearest := slices.MinFunc(valid, func(a, b string) int { return distance(a) - distance(b) })
 	if distance(nearest) <= 2 {
@@ -133,6 +159,9 @@ func named[T any](limit int, example string, item func(*T) shape, add func(name 
 		}
 		for _, e := range entries {
 			var it T
+			if e.value.empty() {
+				e.value.Node = &yaml.Node{Kind: yaml.ScalarNode, Line: e.key.Line} // Not the word "null".
+			}
 			found = append(found, item(&it).read(e.value)...)
 			if err := add(strings.TrimSpace(e.key.Value), it); err != nil {
 				found = append(found, e.key.wrong("%v", err)...)

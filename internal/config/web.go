@@ -60,7 +60,7 @@ func (s *Step) shape() shape {
 		field{"click", text(&s.Click), "The CSS selector of something to click."},
 		field{"fill", text(&s.Fill), "The CSS selector of a field to type in."},
 		field{"with", verbatim(&s.With), "What fill types."},
-	).then(func() error {
+	).filled(`with is blank; text that starts with # needs quotes, and with: "" empties a field`, "with").then(func() error {
 		actions := slices.DeleteFunc([]string{s.Goto, s.Click, s.Fill}, func(a string) bool { return a == "" })
 		switch {
 		case len(actions) != 1:

@@ -39,11 +39,12 @@ func (p *Project) findBrief(t tree) {
 			}
 			tried++
 			written, err := config.LoadBrief(config.Brief{Standards: []string{file}}, t.files, t.read)
+			size := 0
 			for _, section := range written.Sections {
-				text += len(section.Text)
+				size += len(section.Text)
 			}
-			if err == nil && (text <= mostText || written.Sections == nil) {
-				*kind.into = append(*kind.into, file)
+			if err == nil && text+size <= mostText {
+				*kind.into, text = append(*kind.into, file), text+size
 			}
 		}
 	}

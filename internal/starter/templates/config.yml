@@ -20,11 +20,9 @@ build: # the command that builds this project, or "true" if there is nothing to 
 [%- end %]
 
 # No piece may make a gate worse. One can also hold a number to a limit: {run: ./size.sh, max: 250000}
-gates:
+[% if .Gates %]gates:[% else %]# gates: {tests: the command that runs your tests}[% end %]
 [%- range .Gates %]
   [% .Name %]: [% if .Advisory %]{run: [% yaml .Run %], advisory: true}[% else %][% yaml .Run %][% end %]
-[%- else %]
-  # tests: the command that runs your tests
 [%- end %]
 
 # What finished means, from the highest rank down: brand, standards, bans, non_goals. Pictures go under references.

@@ -1,0 +1,161 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"gauntlet/internal/config"
+	"gauntlet/internal/loop"
+	"gauntlet/internal/report"
+	"gauntlet/internal/run"
+	"gauntlet/internal/starter"
+)
+
+func doctorCommand(env *Env) *cobra.Command {
+	return &cobra.Command{
+		Use:   "doctor",
+		Short: "Check that a round could start here, and name each cure",
+		Long: `Check the config and the brief as they are on disk, then git, the sandbox, the browser,
+the agents and the branch. It installs the agents if need be, and spends no tokens.
+
+Exits 0 if nothing would stop a round, and 2 if something would.`,
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: func(c *cobra.Command, _ []string) error {
+			found := env.examine(c.Context())
+			if err := c.Context().Err(); err != nil {
+				return err
+			}
+			columns, _ := env.window(env.Out)
+			if err := env.Print(found, found.text(columns)); err != nil || found.OK {
+				return err
+			}
+			return ExitError
+		},
+	}
+}
+
+// A checkup is all that doctor found.
+type checkup struct {
+	OK     bool      `json:"ok"`
+	Checks []symptom `json:"checks"`
+}
+
+// A symptom is the outcome of one check. The detail of a failure includes its cure.
+type symptom struct {
+	Name   string     `json:"name"`
+	Status run.Status `json:"status"`
+	Detail string     `json:"detail"`
+}
+
+// warning is worth knowing, and no fault of the set-up.
+const warning run.Status = "warn"
+
+// add notes a check, and reports whether it passed.
+func (u *checkup) add(name, detail string, err error) bool {
+	status := run.Pass
+	if err != nil {
+		u.OK, status, detail = false, run.Fail, err.Error()
+	}
+	u.Checks = append(u.Checks, symptom{name, status, report.Clean(detail)})
+	return err == nil
+}
+
+func (u *checkup) warn(name, detail string) {
+	u.Checks = append(u.Checks, symptom{name, warning, report.Clean(detail)})
+}
+
+func (e *Env) examine(ctx context.Context) *checkup {
+	u := &checkup{OK: true}
+	var cfg *config.Config
+	var target loop.Target
+	c, err := e.checkout(ctx)
+	if err == nil {
+		cfg = u.examineFiles(ctx, c)
+		target, err = c.target(ctx, run.Show, "")
+	}
+	u.add("checkout", c.top, err)
+	l, err := e.loop(target)
+	if u.add("settings", "read from the environment", err) {
+		for _, d := range l.Doctor(ctx, cfg) {
+			u.add(d.Name, d.Detail, d.Err)
+		}
+	}
+	return u
+}
+
+// examineFiles checks what the repository says, and returns its configuration if that is sound.
+func (u *checkup) examineFiles(ctx context.Context, c checkout) *config.Config {
+	tree, err := c.worktree(ctx)
+	if err != nil {
+		u.add("config", "", err)
+		return nil
+	}
+	defer tree.Close()
+	cfg, err := tree.config()
+	if !u.add("config", config.Path+", with "+counted(len(cfg.Gates), "gate"), err) {
+		return nil
+	}
+	brief, err := config.LoadBrief(cfg.Brief, tree.files, tree.read)
+	u.add("brief", counted(len(brief.Sections), "text file")+" and "+counted(len(brief.References), "picture"), err)
+	for _, sentence := range brief.Uninspected {
+		u.warn("brief", sentence)
+	}
+	if changed, _ := c.git(ctx, slices.Concat([]string{"status", "--porcelain", "--ignored", "--", config.Path}, brief.Paths)...); changed != "" {
+		u.warn("commit", "The config or the brief is not committed as it stands, and a round reads only what is.")
+	}
+	if tree.lacksAction() {
+		u.warn("workflow", fmt.Sprintf("In %s, replace %s with the repository that holds your copy of Gauntlet.", tree.spelt(starter.WorkflowPath), starter.NoAction))
+	}
+	return &cfg
+}
+
+func (w worktree) config() (config.Config, error) {
+	data, err := w.read(config.Path)
+	switch other := w.spelt(config.Path); {
+	case other != config.Path:
+		err = fmt.Errorf("%s is not read; rename it to %s", other, config.Path)
+	case errors.Is(err, fs.ErrNotExist):
+		err = fmt.Errorf("there is no %s; run `gauntlet init` to write one", config.Path)
+	}
+	if err != nil {
+		return config.Config{}, err
+	}
+	return config.Parse(data)
+}
+
+func counted(n int, noun string) string {
+	if n != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(n, " ", noun)
+}
+
+func (u *checkup) text(columns int) string {
+	var rows [][]string
+	failures := 0
+	for _, s := range u.Checks {
+		mark, name := tick(s.Status), s.Name
+		switch s.Status {
+		case warning:
+			mark = unsure.Render("!")
+		case run.Fail:
+			failures++
+		default:
+		}
+		for line := range strings.SplitSeq(strings.TrimSpace(s.Detail), "\n") {
+			rows, mark, name = append(rows, []string{mark, name, inert(line)}), "", ""
+		}
+	}
+	end := good.Render("Ready.") + " Your commands and keys are first tried by " + typed.Render("`gauntlet run`") + "."
+	if !u.OK {
+		end = bad.Render(counted(failures, "thing")+" to put right") + " before a round can start."
+	}
+	return paragraphs(aligned(rows, columns), end)
+}
