@@ -160,14 +160,15 @@ func host(into *string) shape {
 	})
 }
 
-func route(into *string) shape {
-	return scalar(into, aString, func(s string) (string, error) {
-		s = strings.TrimSpace(s)
-		if u, err := url.Parse(s); err != nil || s == "" || u.Scheme != "" || strings.HasPrefix(s, "//") || strings.Contains(s, `\`) {
-			return "", fmt.Errorf("%.80q is not a path of your app; write one such as /cart, with no host", s)
-		}
-		return "/" + strings.TrimPrefix(strings.TrimPrefix(s, "./"), "/"), nil
-	})
+func route(into *string) shape { return scalar(into, aString, ParseRoute) }
+
+// ParseRoute reads a path of the app, such as /cart.
+func ParseRoute(s string) (string, error) {
+	s = strings.TrimSpace(s)
+	if u, err := url.Parse(s); err != nil || s == "" || u.Scheme != "" || strings.HasPrefix(s, "//") || strings.Contains(s, `\`) {
+		return "", fmt.Errorf("%.80q is not a path of your app; write one such as /cart, with no host", s)
+	}
+	return "/" + strings.TrimPrefix(strings.TrimPrefix(s, "./"), "/"), nil
 }
 
 func viewport(into *Viewport) shape {

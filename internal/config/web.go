@@ -9,6 +9,9 @@ import (
 // DefaultTargetSize is the smallest side of something to tap, in CSS pixels, as WCAG 2.2 AA has it.
 const DefaultTargetSize = 24
 
+// MaxTargetSize is the most that may be asked for instead.
+const MaxTargetSize = 200
+
 func web(into **Web) shape {
 	w := &Web{Routes: []Route{{Path: "/"}}, Viewports: slices.Clone(DefaultViewports), TargetSize: DefaultTargetSize}
 	return object(
@@ -18,7 +21,7 @@ func web(into **Web) shape {
 		field{"login", list(&w.Login, maxSteps, (*Step).shape), "Steps that sign in before any route is visited."},
 		field{"routes", list(&w.Routes, maxRoutes, (*Route).shape), "The screens to measure. The default is /."},
 		field{"viewports", list(&w.Viewports, maxViewports, viewport), "Window sizes. The default is 375x812, 768x1024 and 1280x800."},
-		field{"target_size", number(&w.TargetSize, 1, 200), "The smallest side of anything to tap, in CSS pixels."},
+		field{"target_size", number(&w.TargetSize, 1, MaxTargetSize), "The smallest side of anything to tap, in CSS pixels."},
 	).with("oneOf", []schema{{"required": []string{"static"}}, {"required": []string{"start", "port"}}}).then(func() error {
 		switch {
 		case w.Static != "" && (w.Start != "" || w.Port != 0):
