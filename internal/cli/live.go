@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"log/slog"
 	"strings"
 	"sync"
 	"time"
@@ -198,8 +199,19 @@ func (w *watcher) draw(lines, board []string) {
 	}
 }
 
-// Write shows a line of the log without tearing the board.
-func (w *watcher) Write(line []byte) (int, error) {
-	w.draw([]string{quiet.Render(inert(string(line)))}, nil)
-	return len(line), nil
+// A watcher is the log's handler too, so that a message such as "Installing…" does not tear the board.
+
+func (w *watcher) Enabled(_ context.Context, level slog.Level) bool { return level >= slog.LevelInfo }
+func (w *watcher) WithAttrs([]slog.Attr) slog.Handler               { return w }
+func (w *watcher) WithGroup(string) slog.Handler                    { return w }
+
+func (w *watcher) Handle(_ context.Context, entry slog.Record) error {
+	text := entry.Message
+	entry.Attrs(func(a slog.Attr) bool {
+		text += ": " + a.Value.String()
+		return true
+	})
+	columns, _ := w.env.window(w.env.Err)
+	w.draw([]string{hang("", quiet.Render(inert(text)), columns)}, nil)
+	return nil
 }

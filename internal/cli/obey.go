@@ -40,7 +40,7 @@ func (e *Env) obey(ctx context.Context, c run.Command, base string) error {
 	}
 	pages := pageFolder{top: here.top, slug: target.Subject.Slug()}
 	live := e.watch(ctx, pages, c.Verb == run.Start || c.Verb == run.Continue)
-	l.Log = slog.New(slog.NewTextHandler(live, &slog.HandlerOptions{Level: slog.LevelWarn}))
+	l.Log = slog.New(live)
 	l.Progress = live.show
 	l.Report = func(_ context.Context, rec workbench.Record) error {
 		live.show(rec)
@@ -118,6 +118,6 @@ func interrupted(r *run.Run) error {
 	if r.State != run.Running {
 		return errors.New("interrupted")
 	}
-	return fmt.Errorf("interrupted. Round %d is saved: `%s` resumes it, and pays for no finished step again",
+	return fmt.Errorf("interrupted. Round %d is saved: `%s` resumes it",
 		len(r.Rounds), spelling.Command(run.Continue))
 }

@@ -24,15 +24,18 @@ var (
 // summary is what a command prints when it is done.
 func (e *Env) summary(verb run.Verb, r *run.Run, said, page string) string {
 	columns, _ := e.window(e.Out)
+	if verb == run.Dismiss {
+		return hang("", inert(said), columns)
+	}
 	title, why := report.Headline(r)
 	next := report.Next(r, spelling)
 	// The record cannot tell that nobody is working on a round. Status says so, and that is all it ever adds.
 	if verb == run.Show && said != "" && r.State == run.Running {
-		title, why, said = "Interrupted", said, ""
-		next = slices.Insert(next, 0, report.Hint{Command: spelling.Command(run.Continue), Does: "resumes the round"})
+		title, said = fmt.Sprintf("Interrupted during round %d of %d", len(r.Rounds), r.MaxRounds), ""
+		next = slices.Insert(next, 0, report.Hint{Command: spelling.Command(run.Continue), Does: "resumes it, and pays for no finished step again"})
 	}
 	parts := []string{hang("", inert(said), columns), stateStyle[r.State].Bold(true).Render(title) + "\n" + hang("", inert(why), columns)}
-	if rd := r.Round(); rd != nil && verb != run.Dismiss {
+	if rd := r.Round(); rd != nil {
 		parts = append(parts, piecesText(rd, columns), gatesText(r, columns), notesText(rd, columns), openText(r, verb == run.Show, columns))
 		facts := [][]string{{"Largest gap", inert(r.Gap())}, {"Spent", report.Spent(r)}, {"Report", inert(e.relative(page))}}
 		facts = slices.DeleteFunc(facts, func(row []string) bool { return row[1] == "" })

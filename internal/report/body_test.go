@@ -124,3 +124,19 @@ func TestManyFindingsLeaveRoomForTheVerdictAndTheNextStep(t *testing.T) {
 		}
 	}
 }
+
+func TestThousandsOfFaultsAreCountedAndNotAllListed(t *testing.T) {
+	t.Parallel()
+	r := waiting()
+	m := r.Measurement(r.Round().Tip())
+	for i := range 3000 {
+		m.Faults = append(m.Faults, run.Fault{Gate: run.GateTargetSize, View: phone, Selector: fmt.Sprintf("#cell-%d", i), Text: "Too small."})
+	}
+	r.Measured[r.Round().Tip().Key] = m
+	for body, rest := range map[string]string{Closing(r, r.Round(), onGitHub): "And [2996 more](", Progress(r, Links{}): "And 2806 more"} {
+		checkFits(t, body)
+		if !strings.Contains(body, "3006 too small") || !strings.Contains(body, rest) {
+			t.Errorf("no count, or no %q, in %s", rest, body)
+		}
+	}
+}

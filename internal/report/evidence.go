@@ -2,6 +2,7 @@ package report
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -58,10 +59,8 @@ func (b *body) excused(rd *run.Round, rev run.Rev) string {
 		if b.r.IsDismissed(f.ID()) {
 			why = "dismissed"
 		}
-		if tally[why]++; len(items) < maxFolded || b.Repo == "" {
+		if tally[why]++; len(items) < b.mostFaults() {
 			items = append(items, b.fault(f, why))
-		} else {
-			b.clipped = true
 		}
 	}
 	var summary []string
@@ -74,11 +73,32 @@ func (b *body) excused(rd *run.Round, rev run.Rev) string {
 	if len(items) == 0 {
 		return ""
 	}
-	return fold("Not counted: "+strings.Join(summary, ", "), list(items))
+	return fold("Not counted: "+strings.Join(summary, ", "), list(items), b.unlisted(tally["inherited"]+tally["dismissed"]-len(items)))
 }
 
 // maxFolded is the most items in a fold on GitHub, where a fold is kept or cut whole.
 const maxFolded = 10
+
+// mostFaults bounds a list of faults, of which one page can have thousands.
+func (b *body) mostFaults() int {
+	if b.Repo != "" {
+		return maxFolded
+	}
+	return 200
+}
+
+// unlisted says where to find the n findings that a list had no room for.
+func (b *body) unlisted(n int) string {
+	switch {
+	case n == 0:
+		return ""
+	case b.Repo == "":
+		return fmt.Sprintf("And %d more, in the record's %s.", n, Code(run.RecordFile))
+	case b.Record == "":
+		return fmt.Sprintf("And %d more.", n)
+	}
+	return fmt.Sprintf("And [%d more](%s).", n, b.File(run.ProgressFile))
+}
 
 // fault is one failing element, with the reason if it is not counted.
 func (b *body) fault(f Fault, excuse string) string {

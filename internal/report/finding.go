@@ -119,25 +119,24 @@ func Open(r *run.Run) ([]run.Finding, []Fault) {
 // open adds everything that can be dismissed, with its ID.
 func (b *body) open() {
 	findings, faults := Open(b.r)
+	total := len(findings) + len(faults)
+	if total == 0 {
+		return
+	}
+	if b.Repo != "" {
+		findings = findings[:min(len(findings), 2*maxFolded)]
+	}
 	var items []string
 	for _, f := range findings {
 		items = append(items, b.inBrief(f))
 	}
-	for _, f := range faults {
+	for _, f := range faults[:min(len(faults), b.mostFaults())] {
 		items = append(items, b.fault(f, ""))
 	}
-	if len(items) == 0 {
-		return
-	}
-	const shown = 5
-	more := items[min(shown, len(items)):]
-	b.section("Still open", items[:len(items)-len(more)])
-	if len(more) > 0 {
-		title := count(len(more), "more finding")
-		if b.Repo != "" && len(more) > 3*maxFolded {
-			b.clipped, more = true, more[:3*maxFolded]
-		}
-		b.add(fold(title, list(more)))
+	shown := min(len(items), 5)
+	b.section("Still open", items[:shown])
+	if total > shown {
+		b.add(fold(count(total-shown, "more finding"), list(items[shown:]), b.unlisted(total-len(items))))
 	}
 	b.add(b.howToDismiss("ID"))
 }

@@ -11,7 +11,7 @@ import (
 
 // faulty says what is wrong with an element that fails each browser gate.
 var faulty = map[string]string{
-	run.GateRoute: "broken", run.GateErrors: "seen", run.GateTargetSize: "too small", run.GateContrast: "too faint",
+	run.GateRoute: "broken", run.GateErrors: "raised", run.GateTargetSize: "too small", run.GateContrast: "too faint",
 	run.GateClipping: "cut off", run.GateOverflow: "too wide", run.GateReducedMotion: "still moving",
 	run.GateFocus: "not visible", run.GateNames: "unnamed",
 }
