@@ -65,7 +65,7 @@ func (j *job) admitCommand(ctx context.Context) (bool, error) {
 	case j.req.Via == ViaTick:
 		return slices.ContainsFunc(talk.All, func(c github.Comment) bool { return c.ID == j.req.Comment && c.Author.Login == j.Repo.Login }), nil
 	case j.req.Verb == run.Continue && j.req.Via != ViaButton:
-		j.req.Seen = j.req.seen(talk)
+		j.req.Seen = newestReport(talk, j.req)
 	case j.req.Verb == run.Dismiss:
 		j.req.Text = naming(asked.Findings()[j.req.Thread], j.req.Text)
 	}
@@ -162,8 +162,8 @@ func (r Request) precedes(c github.Comment) bool {
 	return !r.At.IsZero() && c.Created.After(r.At)
 }
 
-// seen returns the newest round whose report was there when the request was made.
-func (r Request) seen(talk publish.Posts) run.Mark {
+// newestReport returns the newest round whose report was there when r was made or, for the zero Request, is there now.
+func newestReport(talk publish.Posts, r Request) run.Mark {
 	var newest run.Mark
 	for m, c := range talk.Reports() {
 		if !r.precedes(c) && (m.Run > newest.Run || m.Run == newest.Run && m.Round > newest.Round) {

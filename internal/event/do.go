@@ -118,7 +118,11 @@ func (j *job) mend(ctx context.Context, result loop.Result, refused bool) error 
 		return nil
 	}
 	switch verb := j.req.Verb; {
-	case verb == run.Continue && refused && result.State == run.Waiting && j.req.Seen != result.Mark():
+	case verb == run.Continue && refused && result.State == run.Waiting:
+		talk, err := j.pub.Conversation(ctx)
+		if err != nil || newestReport(talk, Request{}) == result.Mark() {
+			return err
+		}
 	case (verb == run.Land || verb == run.Undo) && !refused && result.Said == "":
 	default:
 		return nil

@@ -154,3 +154,16 @@ func TestNotesReachFilesOfAnyNameAndContent(t *testing.T) {
 	}
 	s.equal("notes", placed, want)
 }
+
+func TestANoteReachesPastTheAPIsLimitOnDiffs(t *testing.T) {
+	s := newScene(t, false)
+	files := hub.Files{}
+	for i := range 301 {
+		files[fmt.Sprintf("made/%03d.css", i)] = strings.Repeat("generated\n", 70)
+	}
+	s.judge("a", run.Accepted, finding("made/300.css", 70, "generated"))
+	s.end(files)
+	s.report()
+	note := s.pull.ReviewComments()[0]
+	s.equal("note", fmt.Sprint(note.Path, ":", note.Line), "made/300.css:70")
+}
