@@ -22,7 +22,7 @@ import (
 func TestMain(m *testing.M) {
 	sandbox.Main()
 	testscript.Main(m, map[string]func(){"gauntlet": func() {
-		ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt) //nolint:govet // The process ends here.
+		ctx, _ := signal.NotifyContext(context.Background(), os.Interrupt)
 		env := &Env{In: os.Stdin, Out: os.Stdout, Err: os.Stderr, Environ: os.Environ(), Version: "v1.2.3"}
 		os.Exit(env.Execute(ctx, Root(env), os.Args[1:]))
 	}})
