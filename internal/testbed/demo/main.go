@@ -20,7 +20,7 @@ import (
 const (
 	program = "bin/gauntlet"
 	outDir  = "out/demo"
-	notice  = "A demo. GitHub is a stand-in and the agents' words are scripted; the measurements, pictures and commits are real."
+	notice  = "A demo. GitHub is a stand-in and the model is scripted, token counts and all; the measurements, pictures and commits are real."
 )
 
 func main() {
