@@ -66,7 +66,7 @@ func TestHoweverACommandIsTypedItMeansTheSame(t *testing.T) {
 
 func TestSuggestions(t *testing.T) {
 	for word, want := range map[string]run.Verb{
-		"contniue": run.Continue, "CONT": run.Continue, "stpo": run.Stop, "stauts": run.Show, "run": run.Start, "cancel": run.Stop, "please": Help,
+		"contniue": run.Continue, "CONT": run.Continue, "sotp": run.Stop, "stauts": run.Show, "run": run.Start, "cancel": run.Stop, "please": Help,
 	} {
 		if got := suggest(word); got != want {
 			t.Errorf("%s: got %s, want %s", word, got, want)

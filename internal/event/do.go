@@ -50,10 +50,10 @@ func (j *job) command(ctx context.Context) (Outcome, error) {
 		return Outcome{}, err
 	}
 	c := run.Command{Verb: j.req.Verb, Text: j.req.Text, By: j.req.By, Door: j.Repo.Login, ID: j.req.ID}
-	switch {
-	case c.Verb == run.Continue:
+	switch c.Verb {
+	case run.Continue:
 		c.Seen = &j.req.Seen
-	case c.Verb == run.Resume:
+	case run.Resume:
 		c.ID = ""
 		if !pull.Open() {
 			c.Verb = run.Close

@@ -3,7 +3,6 @@ package event
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"log/slog"
 
 	"gauntlet/internal/config"
@@ -84,7 +83,7 @@ func (h *Handler) Queued(ctx context.Context, req Request) error {
 	if req.Verb == run.Resume {
 		return nil
 	}
-	text := fmt.Sprintf("⏳ Queued: every worker is busy. This %s begins by itself when one is free.", req.Verb)
+	text := "⏳ Queued: every worker is busy. This will begin by itself when one is free."
 	return h.job(req).pub.Say(ctx, req.Thread, "queued/"+req.ID, report.Reply(text))
 }
 

@@ -52,18 +52,6 @@ func (a *App) Identity(ctx context.Context) (Identity, error) {
 	return identity, nil
 }
 
-// An Installation is the App on one account.
-type Installation struct {
-	ID      int64 `json:"id"`
-	Account User  `json:"account"`
-}
-
-// Installations lists where the App is installed.
-func (a *App) Installations(ctx context.Context) ([]Installation, error) {
-	all, err := list[Installation](ctx, a.api, "app/installations")
-	return all, doing(err, "listing the App's installations")
-}
-
 // Repo returns the client for the repository "owner/name", whose tokens open no other.
 // With an installation of 0 it looks the installation up.
 func (a *App) Repo(ctx context.Context, installation int64, name string) (*Repo, error) {
@@ -76,7 +64,7 @@ func (a *App) Repo(ctx context.Context, installation int64, name string) (*Repo,
 		return nil, err
 	}
 	if installation == 0 {
-		found, err := get[Installation](ctx, a.api, "repos/"+name+"/installation")
+		found, err := get[struct{ ID int64 }](ctx, a.api, "repos/"+name+"/installation")
 		if err != nil {
 			return nil, doing(err, "finding the App on %s (is it installed there?)", name)
 		}

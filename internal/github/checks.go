@@ -22,7 +22,7 @@ type Check struct {
 	Buttons []Button
 }
 
-// A Button's ID comes back in a webhook when someone presses it.
+// A Button is one of a check run's actions. Its ID comes back in a webhook when someone presses it.
 type Button struct{ ID, Label, Description string }
 
 // Checks lists our own check runs of one name on a commit.

@@ -32,11 +32,11 @@ func start(t *testing.T) (*hub.Hub, *hub.Pull, *github.App, *github.Repo) {
 func TestParseHost(t *testing.T) {
 	for address, want := range map[string]string{
 		"":                                "https://github.com https://api.github.com https://api.github.com/graphql",
-		" https://GitHub.com/ ":           "https://github.com https://api.github.com https://api.github.com/graphql",
+		"https://GitHub.com/":             "https://github.com https://api.github.com https://api.github.com/graphql",
 		"https://api.example.com":         "https://api.example.com https://api.example.com/api/v3 https://api.example.com/api/graphql",
 		"https://example.com:8443/api/v3": "https://example.com:8443 https://example.com:8443/api/v3 https://example.com:8443/api/graphql",
 	} {
-		if h, err := github.ParseHost(address); err != nil || h.Web+" "+h.API+" "+h.GraphQL != want {
+		if h, err := github.ParseHost(" " + address + "\n"); err != nil || h.Web+" "+h.API+" "+h.GraphQL != want {
 			t.Errorf("%q: %v, %v", address, h, err)
 		}
 	}
