@@ -21,7 +21,7 @@ import (
 // and the touch-target fix is rejected for clipping. Round 2 fixes both and wins.
 func Script(r model.Request) []model.Step {
 	if r.Role == run.Judge {
-		return []model.Step{model.Answer(prefer(r))}
+		return []model.Step{model.Answer(agent.Preference{Winner: "tie"})} // a script cannot see
 	}
 	s, written := story()[cue(r.Role, r.Round, r.Piece)]
 	if !written {
@@ -62,20 +62,7 @@ func Asked(prompt string) (asked []agent.Criterion) {
 	return asked
 }
 
-// prefer is a blind judge that cannot see. It tells the pantry from the nearly
-// empty not-found page by the size of the file, and calls anything else a tie.
-func prefer(r model.Request) agent.Preference {
-	if r.Piece != RoutePiece || len(r.Images) != 2 {
-		return agent.Preference{Winner: "tie"}
-	}
-	winner := "a"
-	if len(r.Images[1].Data) > len(r.Images[0].Data) {
-		winner = "b"
-	}
-	return agent.Preference{Winner: winner, Why: "One is a shelf of jars, and the other says there is nothing here."}
-}
-
-// player is Script as a Node program, whose judges always tie.
+// player is Script as a Node program.
 const player = `
 const fs = require("node:fs");
 const { scenes, evidence } = JSON.parse(process.argv[1]);
