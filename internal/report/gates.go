@@ -11,7 +11,7 @@ import (
 
 // faulty says what is wrong with an element that fails each browser gate.
 var faulty = map[string]string{
-	run.GateRoute: "broken", run.GateErrors: "raised", run.GateTargetSize: "too small", run.GateContrast: "too faint",
+	run.GateRoute: "broken, so not measured", run.GateErrors: "raised", run.GateTargetSize: "too small", run.GateContrast: "too faint",
 	run.GateClipping: "cut off", run.GateOverflow: "too wide", run.GateReducedMotion: "still moving",
 	run.GateFocus: "not visible", run.GateNames: "unnamed",
 }
@@ -31,7 +31,7 @@ type GateRow struct {
 
 // Gates compares two commits as they count in rd: what got worse first, and what passed throughout last.
 func Gates(r *run.Run, rd *run.Round, from, to run.Rev) []GateRow {
-	before, after := r.Counted(rd, from), r.Counted(rd, to)
+	before, after := reached(r.Counted(rd, from)), reached(r.Counted(rd, to))
 	if len(after.Checks) == 0 {
 		return nil
 	}
@@ -51,6 +51,16 @@ func Gates(r *run.Run, rd *run.Round, from, to run.Rev) []GateRow {
 	}
 	slices.SortStableFunc(rows, func(a, b GateRow) int { return a.rank() - b.rank() })
 	return rows
+}
+
+// reached leaves out what a broken route kept from being measured. The route's own row says so, once.
+func reached(m run.Measurement) run.Measurement {
+	broken := map[run.View]bool{}
+	for _, c := range m.Only(run.GateRoute, "").Checks {
+		broken[c.View] = c.Status == run.Fail
+	}
+	m.Checks = slices.DeleteFunc(slices.Clone(m.Checks), func(c run.Check) bool { return c.Status == run.Unverified && broken[c.View] })
+	return m
 }
 
 func (g GateRow) saysTheSame(o GateRow) bool {
