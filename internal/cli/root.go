@@ -47,6 +47,7 @@ New here? Run "gauntlet init", commit what it writes, then "gauntlet run".`,
 	}
 	group(groupRun, "Finish this branch:", runCommands(env)...)
 	group(groupTools, "Tools:",
+		measureCommand(env),
 		lockCommand(env),
 	)
 	group(groupSetup, "Set up:",
