@@ -57,9 +57,6 @@ func (b *Budget) Check(role run.Role) error {
 	return b.checkRound(role)
 }
 
-// RoundSpent reports whether the round can pay for no more building.
-func (b *Budget) RoundSpent() bool { return b.checkRound(run.Builder) != nil }
-
 // DaySpent reports whether the operator's ceiling is reached.
 func (b *Budget) DaySpent() bool { return errors.Is(b.checkDay(), ErrDay) }
 

@@ -24,7 +24,7 @@ func TestTheLastQuarterIsForJudging(t *testing.T) {
 				may = append(may, string(role))
 			}
 		}
-		if got := strings.Join(may, " "); got != want || budget.RoundSpent() != (spent >= 750) || budget.DaySpent() {
+		if got := strings.Join(may, " "); got != want || budget.DaySpent() {
 			t.Errorf("after %d tokens %q may go on, want %q", spent, got, want)
 		}
 	}
@@ -35,7 +35,7 @@ func TestBuildersCannotEatTheCriticsShare(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		limit := rapid.Int64Range(4, 10_000).Draw(t, "limit")
 		budget, cost := NewBudget(Limits{Round: limit}), rapid.Int64Range(1, 2*limit)
-		for !budget.RoundSpent() {
+		for budget.Check(run.Builder) == nil {
 			// Several builders were admitted before any of them was charged.
 			for _, tokens := range rapid.SliceOfN(cost, 1, 10).Draw(t, "requests") {
 				_ = budget.charge(run.Builder, tokens)
