@@ -46,7 +46,7 @@ func (p *Prompt) String() string { return p.text.String() }
 func Brief(b config.Written) string {
 	var p Prompt
 	for _, s := range b.Sections {
-		p.Add(string(s.Kind), s.Path+"\n\n"+s.Text)
+		p.Add(s.Kind, s.Path+"\n\n"+s.Text)
 	}
 	return "The project's brief, in order of authority:\n\n" + p.String()
 }

@@ -114,7 +114,7 @@ func TestTheVisualVerdict(t *testing.T) {
 			if tt.change != nil {
 				tt.change(&c)
 			}
-			v, err := p.visual(t.Context(), c)
+			v, err := p.Visual(t.Context(), c)
 			if err != nil {
 				t.Fatal(err)
 			}

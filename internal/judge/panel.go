@@ -82,7 +82,7 @@ func (p *Panel) Hear(ctx context.Context, c Case) ([]run.Verdict, error) {
 	verdicts := make([]run.Verdict, 1, 2)
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
-		verdicts[0], err = p.source(ctx, c)
+		verdicts[0], err = p.Source(ctx, c)
 		return err
 	})
 	var seen run.Verdict
@@ -90,7 +90,7 @@ func (p *Panel) Hear(ctx context.Context, c Case) ([]run.Verdict, error) {
 	look := len(criteria)+len(retest)+len(c.Changed) > 0
 	if look {
 		group.Go(func() (err error) {
-			seen, err = p.visual(ctx, c)
+			seen, err = p.Visual(ctx, c)
 			return err
 		})
 	}

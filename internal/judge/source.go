@@ -13,7 +13,8 @@ import (
 	"gauntlet/internal/run"
 )
 
-func (p *Panel) source(ctx context.Context, c Case) (run.Verdict, error) {
+// Source returns the source critic's verdict on c.
+func (p *Panel) Source(ctx context.Context, c Case) (run.Verdict, error) {
 	diff, err := ReadDiff(ctx, p.Repo, c.From, c.To)
 	if err != nil {
 		return run.Verdict{}, err

@@ -18,7 +18,8 @@ import (
 	"gauntlet/internal/run"
 )
 
-func (p *Panel) visual(ctx context.Context, c Case) (run.Verdict, error) {
+// Visual returns the visual critic's verdict on c, with the blind comparisons that go with it.
+func (p *Panel) Visual(ctx context.Context, c Case) (run.Verdict, error) {
 	shots, err := p.exhibits(c)
 	if err != nil {
 		return run.Verdict{}, err

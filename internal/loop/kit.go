@@ -47,12 +47,12 @@ func (r *round) unpack(ctx context.Context) (err error) {
 	if k.host, err = r.sandboxes(ctx, k.scratch); err != nil {
 		return refuse(ctx, err)
 	}
-	// A stranger's set-up must not be what anyone else's work is built on.
-	cache := filepath.Join(r.bench.Dir, "setup")
+	cache, operator := filepath.Join(r.bench.Dir, "setup"), r.Operator
 	if s := r.Target.Subject; s.Fork {
-		cache += "-" + s.Slug()
+		// A stranger's set-up gets none of the operator's variables, and nobody else's work is built on it.
+		cache, operator.SetupValues = cache+"-"+s.Slug(), nil
 	}
-	if k.project, err = workspace.Open(k.host, r.bench.Repo, r.Config, r.Operator, k.scratch, cache); err != nil {
+	if k.project, err = workspace.Open(k.host, r.bench.Repo, r.Config, operator, k.scratch, cache); err != nil {
 		return err
 	}
 	k.gates, err = gate.New(ctx, k.host, r.Config, r.Operator, r.toolbox(), pictures)
@@ -125,9 +125,6 @@ func (r *round) setup(ctx context.Context, commit string) (*workspace.Setup, err
 	setup, err := r.project.At(ctx, commit)
 	if failed, ok := errors.AsType[*workspace.SetupError](err); ok {
 		return nil, &run.Refusal{Why: fmt.Sprintf("Set-up failed (%s).", failed.Reason), Cure: "Fix `setup` or what it installs, commit, and ask again.", Log: failed.Log}
-	}
-	if errors.Is(err, workspace.ErrNoFolder) {
-		return nil, refuse(ctx, err)
 	}
 	return setup, err
 }
