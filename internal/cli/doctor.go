@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/dustin/go-humanize/english"
 	"github.com/spf13/cobra"
 
 	"gauntlet/internal/config"
@@ -99,11 +100,11 @@ func (u *checkup) examineFiles(ctx context.Context, c checkout) *config.Config {
 	}
 	defer tree.Close()
 	cfg, err := tree.config()
-	if !u.add("config", config.Path+", with "+counted(len(cfg.Gates), "gate"), err) {
+	if !u.add("config", config.Path+", with "+english.Plural(len(cfg.Gates), "gate", ""), err) {
 		return nil
 	}
 	brief, err := config.LoadBrief(cfg.Brief, tree.files, tree.read)
-	u.add("brief", counted(len(brief.Sections), "text file")+" and "+counted(len(brief.References), "picture"), err)
+	u.add("brief", english.Plural(len(brief.Sections), "text file", "")+" and "+english.Plural(len(brief.References), "picture", ""), err)
 	for _, sentence := range brief.Uninspected {
 		u.warn("brief", sentence)
 	}
@@ -130,13 +131,6 @@ func (w worktree) config() (config.Config, error) {
 	return config.Parse(data)
 }
 
-func counted(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return fmt.Sprint(n, " ", noun)
-}
-
 func (u *checkup) text(columns int) string {
 	var rows [][]string
 	failures := 0
@@ -155,7 +149,7 @@ func (u *checkup) text(columns int) string {
 	}
 	end := good.Render("Ready.") + " Your commands and keys are first tried by " + typed.Render("`gauntlet run`") + "."
 	if !u.OK {
-		end = bad.Render(counted(failures, "thing")+" to put right") + " before a round can start."
+		end = bad.Render(english.Plural(failures, "thing", "")+" to put right") + " before a round can start."
 	}
 	return paragraphs(aligned(rows, columns), end)
 }

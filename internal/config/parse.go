@@ -50,7 +50,10 @@ func document(data []byte) (*yaml.Node, error) {
 		return nil, fmt.Errorf("%s is larger than %d KB; move long commands into scripts", Path, maxConfigBytes>>10)
 	}
 	var root *yaml.Node
-	source := Text(data)
+	source := strings.ReplaceAll(Text(data), "\u00a0", " ") // Text copied from a web page has no-break spaces.
+	if strings.HasPrefix(strings.TrimSpace(source), "```") {
+		return nil, fmt.Errorf("%s is wrapped in a Markdown fence; remove the lines that start with ```", Path)
+	}
 	for decoder := yaml.NewDecoder(strings.NewReader(source)); ; {
 		var doc yaml.Node
 		if err := decoder.Decode(&doc); errors.Is(err, io.EOF) {

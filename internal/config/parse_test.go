@@ -57,7 +57,7 @@ func TestTheManualsExample(t *testing.T) {
 	}
 	example := documented(t)
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(example)
-	for _, saved := range []string{example, "\ufeff" + strings.ReplaceAll(example, "\n", "\r\n"), utf16, "---\n" + example + "---\n"} {
+	for _, saved := range []string{example, "\ufeff" + strings.ReplaceAll(example, "\n", "\r\n"), utf16, strings.ReplaceAll(example, " ", "\u00a0"), "---\n" + example + "---\n"} {
 		if diff := cmp.Diff(want, mustParse(t, saved)); diff != "" {
 			t.Error(diff)
 		}
@@ -156,7 +156,7 @@ func TestMistakesGiveTheLineAndTheCure(t *testing.T) {
 			t.Errorf("%.80s\ngot  %v\nwant %s", written, err, want)
 		}
 	}
-	for written, want := range map[string]string{"": "is empty", "# build: a\n": "is empty", "rounds: 2": "no build command", "build:": "no build command"} {
+	for written, want := range map[string]string{"": "is empty", "# build: a\n": "is empty", "```yaml\nbuild: a\n```": "Markdown fence", "rounds: 2": "no build command", "build:": "no build command"} {
 		if _, err := Parse([]byte(written)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %v", written, err)
 		}

@@ -130,7 +130,7 @@ func TestOverlap(t *testing.T) {
 
 func TestCleanGlob(t *testing.T) {
 	t.Parallel()
-	for glob, want := range map[string]string{" ./src/ ": "src", "/repo/a//b": "a/b", "../x": "", "a/../../x": "", "/etc": "", "": "", "a[": ""} {
+	for glob, want := range map[string]string{"./src/\n": "src", "/repo/a//b": "a/b", "../x": "", "a/../../x": "", "/etc": "", "": "", "a[": ""} {
 		if got, err := CleanGlob(glob); got != want || (err == nil) != (want != "") {
 			t.Errorf("CleanGlob(%q) = %q, %v", glob, got, err)
 		}

@@ -1,15 +1,11 @@
 package fence
 
 import (
-	"io"
 	"io/fs"
 	"maps"
 	"path"
 	"slices"
 	"strings"
-
-	"mvdan.cc/sh/v3/expand"
-	"mvdan.cc/sh/v3/syntax"
 
 	"gauntlet/internal/config"
 )
@@ -96,91 +92,6 @@ func newTracer(files []string, env map[string]string, read func(string) ([]byte,
 		}
 	}
 	return t
-}
-
-// shell traces a command line. One that does not parse would not run either.
-func (t *tracer) shell(command, dir string) {
-	const most = 10_000 // A script that calls itself one folder further down never repeats.
-	here := visit{command, dir, t.background}
-	if t.seen[here] || len(t.seen) > most {
-		return
-	}
-	t.seen[here] = true
-	if file, err := syntax.NewParser().Parse(strings.NewReader(command), ""); err == nil {
-		t.walk(dir, file.Stmts)
-	}
-}
-
-// walk traces statements that share a shell, and so a working folder.
-func (t *tracer) walk(dir string, stmts []*syntax.Stmt) {
-	step := func(node syntax.Node) bool {
-		switch n := node.(type) {
-		case *syntax.Subshell:
-			t.walk(dir, n.Stmts)
-			return false
-		case *syntax.CmdSubst:
-			t.walk(dir, n.Stmts)
-			return false
-		case *syntax.Assign:
-			if n.Name != nil && n.Value != nil {
-				t.vars[n.Name.Value] = t.word(n.Value, dir)
-			}
-		case *syntax.WordIter:
-			if len(n.Items) > 0 {
-				t.vars[n.Name.Value] = t.word(n.Items[0], dir)
-			}
-		case *syntax.Stmt:
-			if n.Background {
-				was := t.background
-				n.Background, t.background = false, true
-				t.walk(dir, []*syntax.Stmt{n})
-				t.background = was
-				return false
-			}
-			dir = t.statement(n, dir)
-		}
-		return true
-	}
-	for _, stmt := range stmts {
-		syntax.Walk(stmt, step)
-	}
-}
-
-// statement traces a simple command, and returns the working folder after it.
-func (t *tracer) statement(stmt *syntax.Stmt, dir string) string {
-	call, ok := stmt.Cmd.(*syntax.CallExpr)
-	if !ok || len(call.Args) == 0 {
-		return dir
-	}
-	var args []string
-	for _, w := range call.Args {
-		args = append(args, t.word(w, dir))
-	}
-	switch last := args[len(args)-1]; {
-	case last == "-" && args[0] == "cd":
-		return resolve(dir, t.vars["OLDPWD"])
-	case args[0] == "cd" || args[0] == "pushd":
-		t.vars["OLDPWD"] = path.Join(repoMount, dir)
-		return resolve(dir, last)
-	}
-	for _, r := range stmt.Redirs {
-		if r.Op == syntax.RdrIn && len(args) == 1 { // sh < check.sh
-			args = append(args, t.word(r.Word, dir))
-		}
-	}
-	t.command(args, dir)
-	return dir
-}
-
-func (t *tracer) word(w *syntax.Word, dir string) string {
-	const longest = 4096
-	t.vars["PWD"] = path.Join(repoMount, dir)
-	text, _ := expand.Literal(&expand.Config{ // What cannot be known without running it is empty.
-		Env:       expand.FuncEnviron(func(name string) string { return t.vars[name] }),
-		CmdSubst:  func(io.Writer, *syntax.CmdSubst) error { return nil },
-		ProcSubst: func(*syntax.ProcSubst) (string, error) { return "", nil },
-	}, w)
-	return strings.ReplaceAll(text[:min(len(text), longest)], `\ `, " ")
 }
 
 // resolve returns name as a path from the repository root, or an absolute one if it lies outside.

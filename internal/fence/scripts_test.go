@@ -16,7 +16,9 @@ var scriptFiles = []string{
 func TestScripts(t *testing.T) {
 	t.Parallel()
 	for command, want := range map[string]string{
-		"./a.sh":                                 "a.sh",
+		"./a.sh":             "a.sh",
+		"${NODE:-node} a.js": "a.js",
+		"a=$PWD$PWD$PWD; a=$a$a$a$a$a; a=$a$a$a$a$a; ./a.sh ${a//?/${a//?/${a//?/${a//?/$a}}}}": "a.sh",
 		"a.sh":                                   "",
 		"sh a.sh src/app.js":                     "a.sh",
 		"bash -euo pipefail a.sh":                "a.sh",
