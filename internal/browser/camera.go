@@ -54,7 +54,13 @@ func (c camera) open(ctx context.Context, path, expect string) (screen, error) {
 	loading, cancel := context.WithTimeout(ctx, c.site.Patience)
 	defer cancel()
 	c.traffic.restart()
-	went, err := proto.PageNavigate{URL: c.site.address(path)}.Call(c.session(loading))
+	s, there := c.session(loading), proto.PageNavigate{URL: c.site.address(path)}
+	went, err := there.Call(s)
+	if err == nil && went.LoaderID == "" { // only the fragment changed, so nothing was loaded
+		if _, err = (proto.PageNavigate{URL: blankPage}).Call(s); err == nil {
+			went, err = there.Call(s)
+		}
+	}
 	switch {
 	case errors.Is(err, context.DeadlineExceeded):
 		return screen{}, fmt.Errorf("the server did not answer within %s", c.site.Patience)
@@ -65,10 +71,6 @@ func (c camera) open(ctx context.Context, path, expect string) (screen, error) {
 		return screen{}, badStatus(h.status)
 	case went.ErrorText != "":
 		return screen{}, wrongTurn(fmt.Sprintf("The page did not load (%s).", went.ErrorText))
-	case went.LoaderID == "": // only the fragment changed
-		if err := c.session(loading).do(proto.PageReload{}); err != nil {
-			return screen{}, err
-		}
 	}
 	return c.settle(ctx, expect)
 }

@@ -14,6 +14,8 @@
   const fired = new Map();
   /** @type {WeakSet<EventTarget>} */
   const clickable = new WeakSet();
+  /** The browser holds every SVG still for us. These the page paused itself. @type {WeakSet<Element>} */
+  const paused = new WeakSet();
   /** @type {Set<number>} */
   const frames = new Set();
   let firings = 0;
@@ -55,6 +57,8 @@
     return id;
   });
   wrap(window, "cancelAnimationFrame", (call, [id]) => (frames.delete(id), call(id)));
+  wrap(SVGSVGElement.prototype, "pauseAnimations", (call, _, svg) => (paused.add(svg), call()));
+  wrap(SVGSVGElement.prototype, "unpauseAnimations", (call, _, svg) => (paused.delete(svg), call()));
   wrap(IntersectionObserver.prototype, "observe", (call, args) => ((watchesScroll = true), call(...args)));
 
   addEventListener("gauntlet:ask", () => {
@@ -66,10 +70,11 @@
     for (const id of timers.keys()) clearTimeout(id);
     for (const id of frames) cancelAnimationFrame(id);
   });
-  addEventListener("gauntlet:clickable", (event) => {
-    const element = /** @type {HTMLElement} */ (event.composedPath()[0]);
-    if (element.onclick || clickable.has(element)) event.preventDefault();
-  }, true);
+  /** @type {Record<string, (element: HTMLElement) => unknown>} */
+  const questions = { clickable: (element) => element.onclick || clickable.has(element), paused: (element) => paused.has(element) };
+  for (const [name, answer] of Object.entries(questions)) {
+    addEventListener(`gauntlet:${name}`, (event) => answer(/** @type {HTMLElement} */ (event.composedPath()[0])) && event.preventDefault(), true);
+  }
 
   wrap(EventTarget.prototype, "addEventListener", (call, args, self) => {
     const target = self ?? window;

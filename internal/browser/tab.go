@@ -33,7 +33,10 @@ var pageScripts = sync.OnceValue(func() string {
 	return all.String()
 })
 
-const worldName = "gauntlet"
+const (
+	worldName = "gauntlet"
+	blankPage = "about:blank"
+)
 
 var errCrashed = errors.New("the page crashed its tab")
 
@@ -58,7 +61,7 @@ func (b *Browser) newTab(ctx context.Context) (*tab, error) {
 	if err != nil {
 		return nil, err
 	}
-	target, err := proto.TargetCreateTarget{URL: "about:blank", BrowserContextID: profile.BrowserContextID, NewWindow: true}.Call(root)
+	target, err := proto.TargetCreateTarget{URL: blankPage, BrowserContextID: profile.BrowserContextID, NewWindow: true}.Call(root)
 	if err != nil {
 		return nil, err
 	}

@@ -67,7 +67,7 @@ type event struct {
 		MimeType string
 		Headers  map[string]string
 	}
-	Frame            struct{ ID, LoaderID string }
+	Frame            struct{ ID, LoaderID, URL string }
 	ExceptionID      int
 	ExceptionDetails *proto.RuntimeExceptionDetails
 }
@@ -154,7 +154,7 @@ func (t *traffic) fail(id string) {
 }
 
 func (t *traffic) navigated(e event) {
-	if e.Frame.ID != t.frame {
+	if e.Frame.ID != t.frame || e.Frame.URL == blankPage {
 		return
 	}
 	maps.DeleteFunc(t.pending, func(_ string, r *request) bool { return r.loader != e.Frame.LoaderID })

@@ -55,6 +55,9 @@ func (e *Env) openSite(ctx context.Context, target string, hasRoutes bool) (serv
 		return servedSite{}, fmt.Errorf("%q is not a page; give an .html file, a folder or a URL", target)
 	}
 	page := url.URL{Path: "/" + info.Name()}
+	if info.Name() == "index.html" {
+		page.Path = "/" // which is how an app's own router knows it
+	}
 	return serveFolder(ctx, filepath.Dir(path), page.EscapedPath())
 }
 

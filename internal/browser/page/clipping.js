@@ -1,6 +1,5 @@
 // The clipping gate: text and controls cut off with no way to reach them.
 // The overflow gate: a page that scrolls sideways.
-/* exported clippingFaults, overflowFaults */
 
 /** @typedef {{part: Part, rect: Rect, side: "left" | "top" | "right" | "bottom", by: number}} Cut */
 
@@ -36,7 +35,7 @@ function firstCut(part, { rect, clip, x, y }) {
     /** @type {[Cut["side"], number, number][]} */
     const losses = [["bottom", r.bottom - kept.bottom, y], ["top", kept.top - r.top, y], ["right", r.right - kept.right, x], ["left", kept.left - r.left, x]];
     for (const [side, by, allowed] of losses) {
-      if (by <= allowed || isDeliberate(part, clip, side, isSpeck(kept))) continue;
+      if (by <= allowed || isDeliberate(part, clip, side, isSpeck(kept), kept.bottom - kept.top < (r.bottom - r.top) / 3)) continue;
       // Nothing is lost from a box that is itself put away.
       return isSpeck(reachable(clip.rect, clip.next)) ? undefined : { clip, cut: { part, rect, side, by } };
     }
@@ -52,9 +51,10 @@ function firstCut(part, { rect, clip, x, y }) {
  * @param {Part} part
  * @param {Clip} clip
  * @param {Cut["side"]} side
- * @param {boolean} wholly
+ * @param {boolean} wholly nothing of it is left
+ * @param {boolean} dropped it is a line that is gone, not sliced, though its box may reach into the line above
  */
-function isDeliberate(part, clip, side, wholly) {
+function isDeliberate(part, clip, side, wholly, dropped) {
   const { style } = clip.part;
   const path = [];
   for (let p = /** @type {Part | null} */ (part); p && p !== clip.part; p = p.parent) path.push(p);
@@ -66,9 +66,10 @@ function isDeliberate(part, clip, side, wholly) {
     const indented = Math.abs(parseFloat(part.style.textIndent)) >= 100;
     return style.textOverflow !== "clip" || style.webkitLineClamp !== "none" || (wholly && (indented || (clip.window && side === "left")));
   }
-  // A box exactly one line high drops whole words, which the ACT rule allows.
-  const oneLine = Math.abs(parseFloat(style.lineHeight) - (clip.rect.bottom - clip.rect.top)) < 1 && path.every((p) => p.display === "inline");
-  return oneLine || (wholly && style.webkitLineClamp !== "none") || (wholly && side === "top" && !!clip.window);
+  // A box one line high drops whole words, which the ACT rule allows.
+  const line = parseFloat(style.lineHeight) || parseFloat(style.fontSize) * 1.2;
+  const oneLine = line >= parseFloat(style.height) - 0.5 && path.every((p) => p.display === "inline");
+  return (dropped && (oneLine || style.webkitLineClamp !== "none")) || (wholly && side === "top" && !!clip.window);
 }
 
 /**

@@ -1,5 +1,4 @@
 // Which boxes clip an element, what of it can be reached, and how to scroll there.
-/* exported readClips, reachable, passThrough, reveal, restoreScroll, scrollBoxTo, elementAt, windowRect, inSight */
 
 /** @type {(overflow: string) => string} */
 const clipMode = (overflow) => (overflow === "visible" ? "visible" : /hidden|clip/.test(overflow) ? "hidden" : "scroll");

@@ -1,5 +1,4 @@
 // The page's half of the contrast gate: which text counts, and what colours its styles predict.
-/* exported predictContrast, showTexts, hideLetters, contrastFaults, parseColour, backdropOf */
 
 /** Red, green and blue to 255, and opacity to 1. @typedef {number[]} Colour */
 
@@ -163,9 +162,16 @@ function hideLetters(hide) {
  * @returns {Finding}
  */
 function contrastFaults(low, unread) {
-  restoreScroll();
+  const isUnderneath = (/** @type {number} */ text) => {
+    const { part, node } = texts[text];
+    ruler.selectNodeContents(node);
+    reveal(ruler, part.inner);
+    return isCovered(part, ruler.getClientRects()[0] ?? new DOMRect());
+  };
   const hex = (/** @type {Colour} */ c) => `#${c.map((v) => v.toString(16).padStart(2, "0")).join("")}`;
-  const faults = low.sort((a, b) => a.text - b.text).slice(0, 1000).map(({ text, ratio, front, back, varied }) => {
+  const shown = low.sort((a, b) => a.text - b.text).slice(0, 1000).filter(({ text }, i) => i >= MOST_PROBES || !isUnderneath(text));
+  restoreScroll();
+  const faults = shown.map(({ text, ratio, front, back, varied }) => {
     const { part, node, needs } = texts[text];
     const colours = `${hex(front)} on ${hex(back)}${varied ? " where it is hardest to read" : ""}`;
     const sentence = `The text ${quote(node.data)} has a contrast of ${(Math.floor(ratio * 100) / 100).toFixed(2)}:1 (${colours}) and needs ${needs}:1. Change its colour or its background.`;

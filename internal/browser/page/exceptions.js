@@ -1,5 +1,4 @@
 // WCAG's exceptions to the target size, spacing and equivalents aside.
-/* exported isExcused */
 
 /** @param {Target} target */
 function isExcused({ part }) {

@@ -1,5 +1,4 @@
 // The page's half of the focus gate: WCAG 2.4.7.
-/* exported doubtFocus, poseFocus, focusFaults */
 
 /** Controls whose styles do not plainly show focus, grouped with their look-alikes. @type {Part[][]} */
 let focusDoubts = [];

@@ -1,5 +1,4 @@
 // Rectangles.
-/* exported moved, meet, join, grown, overlaps, isSpeck, toBox, ruler, textRects, Grid */
 
 /** @typedef {{left: number, top: number, right: number, bottom: number}} Rect */
 /** @typedef {{x: number, y: number, width: number, height: number}} Box */

@@ -1,6 +1,5 @@
 // The reduced-motion gate: what moves although the visitor asked for less motion.
 // As in WCAG 2.3.3, a change of colour or opacity is not motion.
-/* exported restyled, touring, isPlaying, noteMotion, noteCanvases, motionFaults */
 
 const MOVING = /^(transform|translate|rotate|scale|perspective|offset(Distance|Path)|top|right|bottom|left|inset.*|margin.*|(min|max)?(width|height)|backgroundPosition.*|backgroundSize|objectPosition|textIndent|fontSize|strokeDashoffset|clipPath|c?[xy]|r|d)$/i;
 /** Anything this brief is a jump. Stylesheets commonly honour the preference with 0.01 ms. */
@@ -15,7 +14,6 @@ const poses = new WeakMap();
 /** @type {WeakSet<Animation>} */
 const notedAnimations = new WeakSet();
 /** While we scroll, what follows the scrolling is not moving by itself. */
-// eslint-disable-next-line prefer-const -- settle.js sets it
 let touring = false;
 
 /** @type {(a: Animation) => boolean} */
@@ -99,7 +97,7 @@ function motionFaults() {
     for (const el of root.querySelectorAll("animate, animateTransform, animateMotion")) {
       const moves = el.localName !== "animate" || MOVING.test((el.getAttribute("attributeName") ?? "").replace("-", ""));
       const svg = el.closest("svg");
-      if (svg && moves && /^[-\d]/.test(el.getAttribute("begin") ?? "0") && !svg.animationsPaused()) movers.set(svg, `runs an SVG <${el.localName}>`);
+      if (svg && moves && /^[-\d]/.test(el.getAttribute("begin") ?? "0") && !hooksSay(svg, "paused")) movers.set(svg, `runs an SVG <${el.localName}>`);
     }
   }
   // Only what is still there counts: whether we glimpsed a loading spinner is a matter of luck.

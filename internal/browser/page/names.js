@@ -1,5 +1,4 @@
 // The names gate. axe-core decides; it is asked only about elements whose name is not plain to see.
-/* exported doubtNames, nameFaults */
 
 const NAME_RULES = [
   "area-alt", "aria-command-name", "aria-input-field-name", "aria-tab-name", "aria-toggle-field-name", "button-name", "image-alt", "input-button-name",
@@ -37,7 +36,9 @@ function isPlainlyNamed(part) {
 async function nameFaults() {
   const known = new Set(axe.getRules().map((rule) => rule.ruleId));
   // axe checks each element against each one it was given, so a long list is slower than the whole page.
-  const { violations, incomplete } = await axe.run(nameDoubts.length > 50 ? document : nameDoubts, {
+  // An image map's areas it finds only from there.
+  const wholePage = nameDoubts.length > 50 || nameDoubts.some((el) => el.localName === "area");
+  const { violations, incomplete } = await axe.run(wholePage ? document : nameDoubts, {
     runOnly: NAME_RULES.filter((id) => known.has(id)), resultTypes: ["violations", "incomplete"], elementRef: true, selectors: false, iframes: false, preload: false,
   });
   const elements = (/** @type {typeof violations} */ results) => [...new Set(results.flatMap((r) => r.nodes.flatMap((node) => node.element ?? [])))];

@@ -1,5 +1,4 @@
 // Finding where a target is really hit, for those whose boxes do not tell.
-/* exported probeTarget */
 
 /**
  * Corrects a target's size and bounds by hit testing. A cover that can be scrolled aside is.

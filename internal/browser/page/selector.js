@@ -1,6 +1,5 @@
 // A selector is a fault's identity, and a new identity rejects a builder's work.
 // So it is made of what an unrelated edit is least likely to change.
-/* exported selectorFor */
 
 /** Names that a bundler or a framework made up, and will make up differently next time. */
 const GENERATED = /^(css|sc|jsx|svelte|astro|emotion|ng|jss|radix|headlessui|react-aria|mui|ember)[-\d]|^_|[:«»]|\d{4}|[0-9a-f]{8}|(^|[-_])(?=[a-zA-Z]*\d+[a-zA-Z])[a-zA-Z\d]{5,}($|[-_])|__(?=[\w-]*[A-Z\d])[\w-]{5}$|^(?=(?:[a-z]*[A-Z]){2})[a-zA-Z]{5,7}$/;

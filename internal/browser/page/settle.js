@@ -1,5 +1,4 @@
 // Waiting for a page to come to rest, by watching it rather than by sleeping.
-/* exported settle, scrollThrough, hold, leave, nextFrame, addStyle, finishAnimations */
 
 /** A timeout this short is taken for part of loading. A longer one is for later: a toast, a refresh. */
 const LOADING_DELAY = 1500;
@@ -64,6 +63,14 @@ function askHooks() {
   addEventListener("gauntlet:answer", (event) => (answer = /** @type {CustomEvent} */ (event).detail), { once: true });
   dispatchEvent(new Event("gauntlet:ask"));
   return JSON.parse(answer);
+}
+
+/**
+ * @param {Element} el
+ * @param {"clickable" | "paused"} what
+ */
+function hooksSay(el, what) {
+  return !el.dispatchEvent(new Event(`gauntlet:${what}`, { cancelable: true, composed: true }));
 }
 
 /**

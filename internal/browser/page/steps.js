@@ -1,5 +1,4 @@
 // Finding the element that a step names.
-/* exported aim, fill */
 
 /**
  * Waits for a visible, enabled match that passes a test.

@@ -1,5 +1,4 @@
 // The gates that need only styles and geometry, and what they share.
-/* exported survey, called, kindOf, isControl, isDisabled, inPlay */
 
 const CONTROL = [
   "a[href]", "button", 'input:not([type="hidden"])', "select", "textarea", "summary", '[contenteditable=""]', '[contenteditable="true"]',

@@ -1,5 +1,4 @@
 // The target-size gate: WCAG 2.5.8. Above 24 px it is 2.5.5, which has no spacing exception.
-/* exported targetFaults */
 
 /**
  * @typedef {object} Target
@@ -67,7 +66,7 @@ function isTarget(part) {
   if (!isControl(part)) {
     const invites = el.hasAttribute("onclick") || el.hasAttribute("tabindex") || (style.cursor === "pointer" && parent?.style.cursor !== "pointer");
     if (!invites || el.matches("label, body, html") || el.querySelector(CONTROL) || closestPart(parent, isControl)) return false;
-    if (!el.hasAttribute("onclick") && el.dispatchEvent(new Event("gauntlet:clickable", { cancelable: true, composed: true }))) return false;
+    if (!hooksSay(el, "clickable")) return false;
   }
   return part.visible && style.pointerEvents !== "none" && inPlay(part) && !isDisabled(part);
 }

@@ -1,6 +1,5 @@
 // The page as the gates see it: the flat tree of rendered elements, read once.
 // The files of this folder are joined into one script, and share one scope.
-/* exported parts, partOf, readTree, within, closestPart, isShown, shownRect, ownText, quote, count, fault, shadowRoots, modalPart */
 
 /**
  * A Part is one rendered element.
