@@ -67,24 +67,13 @@ func (q *queue) arrive(ctx context.Context, h handler, job *river.Job[arrivalJob
 	case !req.Long():
 		return q.do(ctx, h, req)
 	}
-	round, err := q.river.Insert(ctx, roundJob{newTask(req)}, nil)
-	if err != nil {
-		return err
-	}
-	if _, err := q.river.Insert(ctx, noticeJob{newTask(req), round.Job.ID}, nil); err != nil {
-		return err
-	}
-	return q.advance(ctx)
+	return q.lineUp(ctx, req)
 }
 
-// A roundJob carries out a long request. It is pending until [queue.advance] lets it join the queue.
+// A roundJob carries out a long request.
 type roundJob struct{ task }
 
 func (roundJob) Kind() string { return "round" }
-
-func (roundJob) InsertOpts() river.InsertOpts {
-	return river.InsertOpts{Queue: longQueue, UniqueOpts: oneAtATime, Priority: 2, Pending: true}
-}
 
 func (q *queue) round(ctx context.Context, h handler, job *river.Job[roundJob]) error {
 	if err := q.advance(ctx); err != nil {
@@ -92,49 +81,6 @@ func (q *queue) round(ctx context.Context, h handler, job *river.Job[roundJob]) 
 	}
 	about(q.log, job.Args.Request).Info("request started", "by", job.Args.Request.By, "attempt", job.Attempt)
 	return q.do(ctx, h, job.Args.Request)
-}
-
-// advance makes repositories take turns. Each has one new round in the queue at
-// most; when that starts, its next joins at the back, behind those of all the others.
-func (q *queue) advance(ctx context.Context) error {
-	next, err := q.db.ids(ctx, `
-		SELECT min(id) FROM river_job
-		WHERE kind = 'round' AND state IN ('pending', 'available') AND attempted_at IS NULL
-		GROUP BY args -> 'request' ->> 'repo'
-		HAVING count(*) FILTER (WHERE state = 'available') = 0
-		ORDER BY 1`)
-	for _, id := range next {
-		if _, err := q.river.JobRetry(ctx, id); err != nil {
-			return err
-		}
-	}
-	return err
-}
-
-// A noticeJob tells people that a round is queued, unless it starts within moments.
-type noticeJob struct {
-	task
-	Round int64 `json:"round"`
-}
-
-func (noticeJob) Kind() string { return "notice" }
-
-func (noticeJob) InsertOpts() river.InsertOpts {
-	return river.InsertOpts{Queue: quickQueue, UniqueOpts: oneAtATime, Priority: 3}
-}
-
-const noticeAfter = 3 * time.Second
-
-func (q *queue) notify(ctx context.Context, h handler, job *river.Job[noticeJob]) error {
-	if wait := noticeAfter - time.Since(job.CreatedAt); wait > 0 {
-		return river.JobSnooze(wait)
-	}
-	round, err := q.river.JobGet(ctx, job.Args.Round)
-	if err != nil || round.AttemptedAt != nil {
-		return err
-	}
-	about(q.log, job.Args.Request).Info("request queued")
-	return h.Queued(ctx, job.Args.Request)
 }
 
 func (q *queue) do(ctx context.Context, h handler, req event.Request) error {

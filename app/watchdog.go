@@ -10,6 +10,7 @@ import (
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/rivertype"
 
+	"gauntlet/internal/run"
 	"gauntlet/internal/workbench"
 )
 
@@ -57,6 +58,10 @@ func (q *queue) inspect(ctx context.Context, job *rivertype.JobRow) error {
 		var t task
 		if err := json.Unmarshal(job.EncodedArgs, &t); err != nil {
 			return err
+		}
+		// Only a round is known by its lock. Any other request, repeated too soon, might be answered or paid for twice.
+		if verb := t.Request.Verb; verb != run.Start && verb != run.Continue && age < 60*q.patience {
+			return nil
 		}
 		t.Key = strconv.FormatInt(job.ID, 10)
 		_, err := q.river.Insert(ctx, standInJob{t, job.ID}, nil)
