@@ -19,7 +19,7 @@ func (j *job) target(pull github.Pull) loop.Target {
 		Subject:  run.Subject{PR: pull.Number, Branch: pull.Head.Ref, Base: pull.Base.Ref, Fork: pull.Fork()},
 		Goal:     strings.TrimSpace(pull.Title + "\n\n" + newlines.Replace(pull.Body)),
 		Briefing: j.briefing,
-		Rules: func(ctx context.Context, _ string) (loop.Signer, error) {
+		Rules: func(ctx context.Context) (loop.Signer, error) {
 			return j.rules(ctx, pull.Head.Ref)
 		},
 	}

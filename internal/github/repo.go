@@ -68,13 +68,11 @@ func (r *Repo) Remote() git.Remote {
 	return git.Remote{URL: r.URL() + ".git", Token: r.tokens.get, Refused: func(token string) { r.tokens.discard(token) }}
 }
 
-// HasRef reports whether the repository has a ref, given by its whole name.
+// HasRef reports whether the repository has a ref, given by its whole name. It asks
+// git, since the REST API is not documented to know refs that are neither branches nor tags.
 func (r *Repo) HasRef(ctx context.Context, ref string) (bool, error) {
-	_, _, err := r.api.Git.GetRef(ctx, r.Owner, r.Name, ref)
-	if Status(err) == http.StatusNotFound {
-		return false, nil
-	}
-	return err == nil, doing(err, "looking for %s", ref)
+	refs, err := (&git.Repo{Dir: "/"}).List(ctx, r.Remote(), ref)
+	return refs[ref] != "", doing(err, "looking for %s", ref)
 }
 
 func (r *Repo) path(format string, args ...any) string {

@@ -73,7 +73,7 @@ func (d *desk) trial(ctx context.Context, next *run.Run) ([]git.Update, error) {
 	if err := d.room(); err != nil {
 		return nil, err
 	}
-	if _, err := d.signer(ctx, next); err != nil || d.Target.Remote.Local() {
+	if _, err := d.signer(ctx); err != nil || d.Target.Remote.Local() {
 		return nil, err
 	}
 	rd := next.Round()
@@ -82,11 +82,11 @@ func (d *desk) trial(ctx context.Context, next *run.Run) ([]git.Update, error) {
 }
 
 // signer checks the branch's rules, and returns the way to sign if they call for it.
-func (d *desk) signer(ctx context.Context, r *run.Run) (Signer, error) {
-	if d.Target.Rules == nil || r.Subject.Fork {
+func (d *desk) signer(ctx context.Context) (Signer, error) {
+	if d.Target.Rules == nil || d.Target.Subject.Fork {
 		return nil, nil
 	}
-	return d.Target.Rules(ctx, r.Branch("piece"))
+	return d.Target.Rules(ctx)
 }
 
 func pushRefused(rejection *git.Rejection) *run.Refusal {

@@ -180,7 +180,7 @@ func TestAStopWinsARaceWithLanding(t *testing.T) {
 	w := newWorld(t, "", nil, nil)
 	var stopped atomic.Bool
 	// Branch rules are read just before the push that lands.
-	w.loop.Target.Rules = func(ctx context.Context, _ string) (loop.Signer, error) {
+	w.loop.Target.Rules = func(ctx context.Context) (loop.Signer, error) {
 		if len(w.agents.Requests("critic")) == 2 && !stopped.Swap(true) {
 			must(w.try(context.WithoutCancel(ctx), "stop"))
 		}

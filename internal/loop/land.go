@@ -179,8 +179,7 @@ func (r *round) push(ctx context.Context, head string, final run.Rev, s stack) e
 
 // signed returns s made again of signed commits, if the branch takes no others. via is a ref that is ours to use.
 func (d *desk) signed(ctx context.Context, head string, s stack, via string) (stack, error) {
-	record := d.snapshot()
-	sign, err := d.signer(ctx, &record)
+	sign, err := d.signer(ctx)
 	if err != nil || sign == nil {
 		return s, err
 	}

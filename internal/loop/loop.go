@@ -55,10 +55,9 @@ type Target struct {
 
 	// Briefing, if set, is asked once before a round is planned.
 	Briefing func(context.Context) (Briefing, error)
-	// Rules, if set, checks before any spend that the branch and builder branches
-	// such as sample can be pushed. It returns a *run.Refusal if not, and a Signer
-	// if the branch takes only signed commits.
-	Rules func(ctx context.Context, sample string) (Signer, error)
+	// Rules, if set, checks before any spend that the branch can be pushed to. It
+	// returns a *run.Refusal if not, and a Signer if the branch takes only signed commits.
+	Rules func(context.Context) (Signer, error)
 }
 
 // A Briefing is what writers have said, for the lead alone.

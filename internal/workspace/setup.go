@@ -108,12 +108,10 @@ func (p *Project) runSetup(ctx context.Context, f folder) error {
 	spec.Argv, spec.Stdout, spec.Stderr = sandbox.Shell(p.cfg.Setup), &log, &log
 	spec.Network, spec.Timeout = sandbox.Network{Public: true}, setupTimeout
 	var secrets []string
-	for _, name := range p.op.SetupEnv {
-		if value, ok := os.LookupEnv(name); ok {
-			spec.Env[name] = value
-			if len(value) >= 8 { // anything shorter is a switch, and would blot out half the log
-				secrets = append(secrets, value, "$"+name)
-			}
+	for name, value := range p.op.SetupValues {
+		spec.Env[name] = value
+		if len(value) >= 8 { // anything shorter is a switch, and would blot out half the log
+			secrets = append(secrets, value, "$"+name)
 		}
 	}
 	result, err := p.host.Run(ctx, spec)

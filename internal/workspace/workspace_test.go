@@ -206,9 +206,9 @@ func TestACommitsOwnFilesWinOverSetup(t *testing.T) {
 }
 
 func TestFailedSetupCarriesItsLogAndIsNotKept(t *testing.T) {
-	t.Setenv("REGISTRY_TOKEN", "made-up-token")
+	t.Parallel()
 	b := newBench(t)
-	b.op.SetupEnv = []string{"REGISTRY_TOKEN"}
+	b.op.SetupValues = map[string]string{"REGISTRY_TOKEN": "made-up-token"}
 	head := b.commit("", "app.js", "1")
 	p := b.open(config.Config{Setup: b.download + "; echo \" refused $REGISTRY_TOKEN\"; exit 3"})
 	for attempt := range int32(2) {
