@@ -32,6 +32,9 @@ function isPlainlyNamed(part) {
   return speaks(part);
 }
 
+/** An area has no box of its own. @type {(area: Element) => Part | undefined} */
+const imageOf = (area) => parts.find((p) => p.el.getAttribute("usemap") === `#${area.closest("map")?.name}`);
+
 /** @returns {Promise<Finding>} */
 async function nameFaults() {
   const known = new Set(axe.getRules().map((rule) => rule.ruleId));
@@ -47,7 +50,7 @@ async function nameFaults() {
     const cure = el.matches('img, area, input[type="image"]') ? `Give it alt text${kind === "image" ? ', or alt="" if it is decoration' : ""}.`
       : el.matches("input, select, textarea") && kind !== "button" ? "Give it a <label> or an aria-label."
       : el.matches("a, button, summary") ? "Give it text or an aria-label." : "Give it an aria-label.";
-    return fault(el, `The ${kind} has no accessible name, so a screen reader cannot say what it is. ${cure}`);
+    return fault(el, `The ${kind} has no accessible name, so a screen reader cannot say what it is. ${cure}`, (partOf.get(el) ?? imageOf(el))?.rect);
   });
   const unsure = elements(incomplete);
   return { faults, doubt: unsure.length ? `axe-core could not tell whether ${selectorFor(unsure[0])} has a name` : "" };
