@@ -29,6 +29,7 @@ Exits 0 if nothing would stop a round, and 2 if something would.`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(c *cobra.Command, _ []string) error {
+			fmt.Fprintln(env.styled(env.Err), quiet.Render("Checking. The first time, this installs tools and can take a minute."))
 			found := env.examine(c.Context())
 			if err := c.Context().Err(); err != nil {
 				return err
