@@ -42,6 +42,7 @@ type faults struct {
 	rates  map[Fault]float64
 	random *rand.Rand
 	struck map[Fault]int
+	watch  func(request string)
 }
 
 // A trap springs once: with a fault or, if that is "", by calling do.
@@ -63,6 +64,12 @@ func (h *Hub) Inject(fault Fault, where string) {
 func (h *Hub) Before(where string, do func()) {
 	defer h.lock()()
 	h.faults.traps = append(h.faults.traps, trap{where: regexp.MustCompile(where), do: do})
+}
+
+// Watch calls see just before each request is served. Requests read as they do for Inject.
+func (h *Hub) Watch(see func(request string)) {
+	defer h.lock()()
+	h.faults.watch = see
 }
 
 // Chaos makes each fault strike that share of its chances, from 0 to 1. Nil rates end it.
@@ -89,7 +96,11 @@ func describe(r *http.Request) string { return r.Method + " " + r.URL.Path }
 func (h *Hub) intercept(r *http.Request) {
 	h.mu.Lock()
 	t, sprung := h.faults.spring("", describe(r))
+	watch := h.faults.watch
 	h.mu.Unlock()
+	if watch != nil {
+		watch(describe(r))
+	}
 	if sprung {
 		t.do()
 	}
