@@ -15,7 +15,7 @@ import (
 const (
 	maxConfigBytes = 128 << 10
 	maxGates       = 30
-	maxRoutes      = 30
+	maxRoutes      = 100
 	maxViewports   = 6
 	maxServices    = 10
 	maxSteps       = 50

@@ -150,7 +150,7 @@ func TestMistakesGiveTheLineAndTheCure(t *testing.T) {
 		"---\nrounds: 2":                                 "line 3: a second YAML document",
 		"x-a: &a [*a]":                                   "aliases expand too far",
 		"#" + strings.Repeat("a", maxConfigBytes):        "larger than 128 KB",
-		"web: {static: a, routes: [" + strings.Repeat("/,", 31) + "]}": "there are 31, and the limit is 30",
+		"web: {static: a, routes: [" + strings.Repeat("/,", 101) + "]}": "there are 101, and the limit is 100",
 	} {
 		if _, err := Parse([]byte("build: a\n" + written)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.80s\ngot  %v\nwant %s", written, err, want)
