@@ -137,7 +137,7 @@ func (w *watcher) events(r *run.Run, columns int) []string {
 	for _, p := range rd.In(run.Pending) {
 		if columns == 0 && p.Step != "" {
 			status := report.PieceStatus(rd, p)
-			say(fmt.Sprint(p.ID, status, len(p.Attempts)), dot, inert(p.Title)+": "+status)
+			say(p.ID+" "+status, dot, inert(p.Title)+": "+status)
 		}
 	}
 	return lines
