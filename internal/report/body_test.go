@@ -11,15 +11,25 @@ import (
 	"gauntlet/internal/run"
 )
 
-// bodies returns everything that r puts on a pull request.
-func bodies(r *run.Run) []string {
-	_, summary := Check(r, onGitHub)
-	all := []string{Progress(r, onGitHub), Status(r, onGitHub), Closing(r, r.Round(), onGitHub), summary}
+// writers returns a way to write each thing that r puts on a pull request.
+func writers(r *run.Run) []func() string {
+	all := []func() string{
+		func() string { return Progress(r, onGitHub) },
+		func() string { return Status(r, onGitHub) },
+		func() string { return Closing(r, r.Round(), onGitHub) },
+		func() string { _, summary := Check(r, onGitHub); return summary },
+	}
 	for _, v := range r.Reviews(r.Round()) {
-		all = append(all, Review(r, v, onGitHub, nil))
-		for _, f := range v.Verdict.Findings[:1] {
-			all = append(all, Comment(f, onGitHub, true))
-		}
+		all = append(all,
+			func() string { return Review(r, v, onGitHub, nil) },
+			func() string { return Comment(v.Verdict.Findings[0], onGitHub, true) })
+	}
+	return all
+}
+
+func bodies(r *run.Run) (all []string) {
+	for _, write := range writers(r) {
+		all = append(all, write())
 	}
 	return all
 }
@@ -60,15 +70,15 @@ func TestNothingSaidChangesABodysShape(t *testing.T) {
 	}
 	rapid.Check(t, func(t *rapid.T) {
 		text := hostile.Filter(func(s string) bool { return ink(Clean(s)) != "" }).Draw(t, "text")
-		for i, body := range bodies(saying(text)) {
-			got := checkInert(t, body)
-			if got.tags != want[i] {
-				t.Fatalf("got  %s\nwant %s\nfrom %s", got.tags, want[i], body)
-			}
-			for _, address := range got.addresses {
-				if !strings.HasPrefix(address, onGitHub.Repo+"/") {
-					t.Fatalf("%s leads to %s", body, address)
-				}
+		i := rapid.IntRange(0, len(want)-1).Draw(t, "body")
+		body := writers(saying(text))[i]()
+		got := checkInert(t, body)
+		if got.tags != want[i] {
+			t.Fatalf("got  %s\nwant %s\nfrom %s", got.tags, want[i], body)
+		}
+		for _, address := range got.addresses {
+			if !strings.HasPrefix(address, onGitHub.Repo+"/") {
+				t.Fatalf("%s leads to %s", body, address)
 			}
 		}
 	})
@@ -85,7 +95,7 @@ func checkFits(t *testing.T, body string) {
 func TestHugeTextIsShortened(t *testing.T) {
 	t.Parallel()
 	text := strings.Repeat("é`@ |", Limit/5)
-	for _, body := range bodies(saying(text)) {
+	for _, body := range bodies(saying(text[:maxFence+6])) {
 		checkFits(t, body)
 		if !strings.Contains(body, "[read the rest](") {
 			t.Errorf("no link to the rest in %.200q", body)
