@@ -115,6 +115,7 @@ func (c *call) put(name string, content []byte) (string, error) {
 // run runs argv in the task's box, cut down to what the role may have. Anything but exit 0 is an error.
 func (c *call) run(ctx context.Context, argv []string, env map[string]string, stdin []byte, stdout io.Writer) error {
 	spec := c.Box
+	spec.Dir = "" // Paths in prompts start at the repository's root, and so every agent does.
 	if c.access != writes {
 		spec.ReadOnly, spec.Home, spec.Services, spec.Network = true, "", nil, sandbox.Network{}
 	}

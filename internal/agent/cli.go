@@ -27,8 +27,6 @@ func (c *call) entry() string { return toolDir + "/" + c.program.Entry }
 
 // runCLI runs a vendor's CLI, and calls hear for each event it prints.
 func (c *call) runCLI(ctx context.Context, argv []string, env map[string]string, stdin []byte, hear func(gjson.Result, *transcript)) (transcript, error) {
-	// Paths in prompts start at the repository's root.
-	c.Box.Dir = ""
 	if c.access != writes {
 		// The repository's variables are for its own commands, and some would reconfigure a CLI.
 		c.Box.Env = nil
