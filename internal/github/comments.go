@@ -42,7 +42,7 @@ func (r *Repo) EditComment(ctx context.Context, id int64, body string) error {
 
 // React puts a reaction, such as "eyes", on a comment in a conversation.
 func (r *Repo) React(ctx context.Context, id int64, reaction string) error {
-	_, _, err := r.api.Reactions.CreateIssueCommentReaction(ctx, r.Owner, r.Name, id, reaction)
+	_, _, err := r.api.Reactions.CreateIssueCommentReaction(repeatable(ctx), r.Owner, r.Name, id, reaction)
 	return doing(err, "reacting to comment %d", id)
 }
 
