@@ -102,6 +102,7 @@ func serve(ctx context.Context, environ []string, console, logs io.Writer) error
 
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() error { return s.listen(ctx, netutil.LimitListener(listener, maxConnections), s.routes(setup)) })
+	group.Go(func() error { s.sweep(ctx); return nil })
 	group.Go(func() error {
 		select {
 		case <-ctx.Done():

@@ -8,6 +8,7 @@ import (
 
 	"gauntlet/internal/event"
 	"gauntlet/internal/github"
+	"gauntlet/internal/workbench"
 )
 
 const (
@@ -32,6 +33,18 @@ func (s *server) recoverDeliveries(ctx context.Context) {
 		case <-ctx.Done():
 			return
 		case <-time.After(wait):
+		}
+	}
+}
+
+// sweep keeps the cache tidy, on the same timer: the next round, which would, may be long in coming.
+func (s *server) sweep(ctx context.Context) {
+	for {
+		workbench.Sweep(s.Operator.CacheDir)
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(s.Recovery):
 		}
 	}
 }

@@ -50,6 +50,13 @@ func Init(ctx context.Context, dir string) (*Repo, error) {
 	return &Repo{Dir: dir}, nil
 }
 
+// Litter lists the temporary folders of the bare repository in dir. If nothing is using it, a crash left them.
+func Litter(dir string) []string {
+	inits, _ := filepath.Glob(filepath.Join(filepath.Dir(dir), "init-*"))
+	indexes, _ := filepath.Glob(filepath.Join(dir, "index-*"))
+	return append(inits, indexes...)
+}
+
 // Objects is the folder that a shared clone of r needs to read.
 func (r *Repo) Objects() string { return filepath.Join(r.Dir, "objects") }
 

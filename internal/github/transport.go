@@ -36,12 +36,22 @@ func repeatable(ctx context.Context) context.Context {
 	return context.WithValue(ctx, repeatableKey{}, true)
 }
 
+type allowedKey struct{}
+
+// While returns a context whose calls are sent only if allowed, asked just before each try, returns nil. A nil allowed always does.
+func While(ctx context.Context, allowed func() error) context.Context {
+	return context.WithValue(ctx, allowedKey{}, allowed)
+}
+
 func (p patient) RoundTrip(req *http.Request) (*http.Response, error) {
 	ctx := req.Context()
 	harmless := req.Method == http.MethodGet || ctx.Value(repeatableKey{}) != nil
 	renewed := false
 	for try := 0; ; try++ {
 		token, err := p.tokens.get(ctx)
+		if allowed, _ := ctx.Value(allowedKey{}).(func() error); err == nil && allowed != nil {
+			err = allowed()
+		}
 		if err != nil {
 			return nil, err
 		}

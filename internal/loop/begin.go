@@ -10,6 +10,7 @@ import (
 
 	"gauntlet/internal/git"
 	"gauntlet/internal/run"
+	"gauntlet/internal/workbench"
 )
 
 // maxWords is the most bytes of a goal or of guidance that a run keeps.
@@ -141,7 +142,7 @@ func (d *desk) reopen(ctx context.Context) (*round, error) {
 func (d *desk) play(ctx context.Context, r *round, before *run.Run) error {
 	var sweeping sync.WaitGroup
 	defer sweeping.Wait()
-	sweeping.Go(d.bench.Sweep)
+	sweeping.Go(func() { workbench.Sweep(d.Operator.CacheDir) })
 
 	err := r.play(ctx)
 	if errors.As(err, new(*run.Refusal)) {

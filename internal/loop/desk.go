@@ -76,7 +76,7 @@ func (d *desk) edit(change func(r *run.Run, rd *run.Round)) {
 // show is called with mu held, so that progress arrives in order.
 func (d *desk) show() {
 	if d.Progress != nil {
-		d.Progress(workbench.Record{Run: d.run.Clone(), Commit: d.bench.Commit(), Repo: d.bench.Repo})
+		d.Progress(workbench.Record{Run: d.run.Clone(), Commit: d.bench.Commit(), Repo: d.bench.Repo, Held: d.bench.Held})
 	}
 }
 

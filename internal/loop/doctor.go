@@ -9,6 +9,7 @@ import (
 	"gauntlet/internal/browser"
 	"gauntlet/internal/config"
 	"gauntlet/internal/git"
+	"gauntlet/internal/meter"
 	"gauntlet/internal/sandbox"
 	"gauntlet/internal/workbench"
 )
@@ -38,7 +39,7 @@ func (l *Loop) Doctor(ctx context.Context, cfg *config.Config) []Diagnosis {
 	found = append(found, Diagnosis{"agents", "installed, with their keys set", crew.Ready(ctx, roles(*cfg)...)})
 	if l.Operator.DayTokens > 0 {
 		d := Diagnosis{Name: "budget", Detail: fmt.Sprintf("under the day's ceiling of %d tokens", l.Operator.DayTokens)}
-		if l.newBudget(0, 0).DaySpent() {
+		if l.newBudget(meter.Limits{}).DaySpent() {
 			d.Err = errDaySpent
 		}
 		found = append(found, d)

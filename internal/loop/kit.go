@@ -80,7 +80,7 @@ func (l *Loop) toolbox() *toolbox.Box {
 // hire readies the agents and their budget, or refuses.
 func (r *round) hire(ctx context.Context) error {
 	rd := r.now()
-	r.budget = r.newBudget(rd.Tokens, rd.Total().Tokens())
+	r.budget = r.newBudget(meter.Limits{Round: rd.Tokens, Spent: rd.Total().Tokens(), Allowed: r.bench.Held})
 	if len(rd.Calls) == 0 && r.budget.DaySpent() {
 		return errDaySpent
 	}
@@ -90,12 +90,12 @@ func (r *round) hire(ctx context.Context) error {
 
 var errDaySpent = &run.Refusal{Why: "The operator's ceiling on tokens for today is spent.", Cure: "Ask again after midnight UTC, or raise GAUNTLET_MAX_DAY_TOKENS."}
 
-func (l *Loop) newBudget(tokens, spent int64) *meter.Budget {
-	day := l.Day
-	if day == nil {
-		day = meter.DayFile(filepath.Join(l.Operator.CacheDir, "day"))
+// newBudget adds the operator's ceiling to a round's limits.
+func (l *Loop) newBudget(limits meter.Limits) *meter.Budget {
+	if limits.Daily, limits.Day = l.Operator.DayTokens, l.Day; l.Day == nil {
+		limits.Day = meter.DayFile(filepath.Join(l.Operator.CacheDir, "day"))
 	}
-	return meter.NewBudget(meter.Limits{Round: tokens, Spent: spent, Daily: l.Operator.DayTokens, Day: day})
+	return meter.NewBudget(limits)
 }
 
 // roles are those that a round of cfg can call on.

@@ -103,6 +103,7 @@ func (d *desk) report(ctx context.Context, record workbench.Record) error {
 	if err := d.recall(ctx); err != nil {
 		d.log().Warn("reporting without the round's commits", "error", err)
 	}
+	record.Held = d.bench.Held
 	return d.Report(ctx, record)
 }
 

@@ -24,6 +24,8 @@ type Limits struct {
 	// Daily is the operator's ceiling, and Day the tally that it is checked against.
 	Daily int64
 	Day   Day
+	// Allowed, if set, can forbid any request.
+	Allowed func() error
 }
 
 // A Budget is what the calls of one round may spend between them. It is safe for concurrent use.
@@ -49,8 +51,13 @@ func (b *Budget) Spent() int64 {
 }
 
 // Check returns nil if role may send another request. Otherwise the error is
-// [ErrDay], [ErrBudget], or the reason why the day's tally cannot be read.
+// [ErrDay], [ErrBudget], the reason why the day's tally cannot be read, or what Allowed said.
 func (b *Budget) Check(role run.Role) error {
+	if b.limits.Allowed != nil {
+		if err := b.limits.Allowed(); err != nil {
+			return err
+		}
+	}
 	if err := b.checkDay(); err != nil {
 		return err
 	}

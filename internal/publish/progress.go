@@ -81,7 +81,7 @@ func (p *Publisher) Follow(ctx context.Context) (show func(workbench.Record), st
 			case <-wake:
 			}
 			p.feed.take(func(rec workbench.Record) {
-				if err := p.update(ctx, rec); err != nil && ctx.Err() == nil {
+				if err := p.update(github.While(ctx, rec.Held), rec); err != nil && ctx.Err() == nil {
 					p.Log.WarnContext(ctx, "progress was not shown", "error", err)
 				}
 			})

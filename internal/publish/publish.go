@@ -34,6 +34,7 @@ type Publisher struct {
 // A round is reported by the account that began it, so that an App and an Action never both do.
 func (p *Publisher) Report(ctx context.Context, rec workbench.Record) error {
 	defer p.feed.interrupt(rec)()
+	ctx = github.While(ctx, rec.Held)
 	talk, err := p.Conversation(ctx)
 	if err != nil {
 		return err

@@ -1,6 +1,7 @@
 package publish
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -10,6 +11,7 @@ import (
 	"gauntlet/internal/report"
 	"gauntlet/internal/run"
 	"gauntlet/internal/testbed/hub"
+	"gauntlet/internal/workbench"
 )
 
 var oneRound = []string{"progress", "report/run1-r1"}
@@ -180,4 +182,32 @@ func TestATokenOfAnotherAccountIsNamed(t *testing.T) {
 	s := newScene(t, false)
 	s.repo = must(github.NewRepo(must(github.ParseHost(s.hub.URL)), s.pull.Repo.FullName(), s.hub.Token()))
 	s.contains(fmt.Sprint(s.publisher().Say(t.Context(), 0, "key", "Hello")), hub.Bot, "GITHUB_TOKEN")
+}
+
+func TestWhoeverHasLostTheLockPostsNothingMore(t *testing.T) {
+	s := newScene(t, false)
+	running := s.snapshot()
+	s.judge("a", run.Accepted)
+	s.judge("b", run.Accepted)
+	s.end(landing)
+
+	// It is frozen while its first review is on the way.
+	late := s.snapshot()
+	late.Held = func() error {
+		if len(s.pull.Reviews()) > 0 {
+			return workbench.ErrLost
+		}
+		return nil
+	}
+	s.equal("lost", errors.Is(s.publisher().Report(t.Context(), late), workbench.ErrLost), true)
+	s.equal("reviews", len(s.pull.Reviews()), 1)
+
+	s.report()
+	calls, asked := len(s.hub.Calls("")), make(chan struct{})
+	running.Held = func() error { close(asked); return workbench.ErrLost }
+	show, stop := s.publisher().Follow(t.Context())
+	show(running)
+	<-asked
+	stop()
+	s.equal("calls to show stale progress", len(s.hub.Calls(""))-calls, 0)
 }

@@ -18,7 +18,8 @@ import (
 type Bench struct {
 	*Store
 	ref, lockRef string
-	until        atomic.Pointer[time.Time] // when our claim lapses; read without waiting for a push
+	until        atomic.Pointer[time.Time]               // when our claim lapses; read without waiting for a push
+	lose         atomic.Pointer[context.CancelCauseFunc] // ends the context that Keep returned
 
 	mu         sync.Mutex
 	commit     string
@@ -154,7 +155,8 @@ func (b *Bench) Put(ctx context.Context, p Put) error {
 	}
 	if p.Lock == Take || p.Lock == Renew {
 		// Git sends no lease for a ref that stays as it is, so being fenced by the lock means renewing it.
-		next.Until = time.Now().Add(b.lease)
+		// It lapses by the wall clock, which others go by and which runs on while a machine is suspended.
+		next.Until = time.Now().Add(b.lease).Round(0)
 		drafts = append(drafts, next.draft())
 	}
 	made, err := b.Repo.Write(ctx, drafts...)

@@ -119,11 +119,11 @@ func TestADeadHoldersLockIsFreeOnItsOwnMachine(t *testing.T) {
 		t.Fatal(err)
 	}
 	neighbour := machine(t, remote, here)
-	if neighbour.Sweep(); neighbour.Busy() == nil {
+	if Sweep(here.CacheDir); neighbour.Busy() == nil {
 		t.Error("a live holder's lock was free")
 	}
 	dying.alive.Close() // as the kernel does when a process is killed
-	if neighbour.Sweep(); neighbour.Busy() != nil {
+	if Sweep(here.CacheDir); neighbour.Busy() != nil {
 		t.Error("a dead holder's lock was not free")
 	}
 	if _, err := os.Stat(scratch); err == nil {
@@ -162,5 +162,38 @@ func TestJobsShareTheDay(t *testing.T) {
 		if err := errors.Join(day.Add(70), day.Close()); err != nil {
 			t.Fatal(err)
 		}
+	}
+}
+
+func TestAHolderThatWakesLateKnowsAtOnce(t *testing.T) {
+	t.Parallel()
+	b := machine(t, newRemote(t), operator(t.TempDir(), time.Hour))
+	if err := b.Put(t.Context(), Put{Lock: Take}); err != nil {
+		t.Fatal(err)
+	}
+	held, stop := b.Keep(t.Context())
+	defer stop()
+	if err := b.Held(); err != nil {
+		t.Errorf("a fresh lock: %v", err)
+	}
+	b.until.Store(new(time.Now())) // The hour has passed, and no timer has fired yet.
+	if err := b.Held(); !errors.Is(err, ErrLost) || !errors.Is(context.Cause(held), ErrLost) {
+		t.Errorf("it was told %v, and its work ended with %v", err, context.Cause(held))
+	}
+}
+
+func TestAMirrorsLitterGoesOnceItIsIdle(t *testing.T) {
+	t.Parallel()
+	here := operator(t.TempDir(), time.Hour)
+	b := machine(t, newRemote(t), here)
+	index := filepath.Join(b.Repo.Dir, "index-1")
+	if err := os.Mkdir(index, 0o700); err != nil {
+		t.Fatal(err)
+	}
+	for _, want := range []int{1, 0} {
+		if Sweep(here.CacheDir); len(git.Litter(b.Repo.Dir)) != want {
+			t.Errorf("the sweep left %q, want %d", git.Litter(b.Repo.Dir), want)
+		}
+		b.Close()
 	}
 }

@@ -60,7 +60,7 @@ func (b *Bench) Busy() *Busy {
 }
 
 func (b *Bench) busy() *Busy {
-	if b.holding() || time.Now().After(b.claim.Until) || b.died(b.claim.Nonce) {
+	if b.holding() || time.Now().After(b.claim.Until) || died(b.cache, b.claim.Nonce) {
 		return nil
 	}
 	return &Busy{Holder: b.claim.Holder, Until: b.claim.Until}
@@ -68,10 +68,23 @@ func (b *Bench) busy() *Busy {
 
 func (b *Bench) holding() bool { return b.claim.Nonce == b.nonce }
 
+// Held returns ErrLost, and ends Keep's context, unless our claim has time left. A process
+// that was frozen wakes with that context still live, so it asks here before it posts or pays.
+func (b *Bench) Held() error {
+	if until := b.until.Load(); until != nil && time.Now().Before(*until) {
+		return nil
+	}
+	if lose := b.lose.Load(); lose != nil {
+		(*lose)(ErrLost)
+	}
+	return ErrLost
+}
+
 // Keep renews the lock until stop is called. The context it returns ends, with
 // ErrLost as its cause, as soon as the lock may belong to someone else.
 func (b *Bench) Keep(ctx context.Context) (held context.Context, stop func()) {
 	held, cancel := context.WithCancelCause(ctx)
+	b.lose.Store(&cancel)
 	// Renewal outlasts ctx, since a holder that is told to end still has its work to save.
 	renewing, quit := context.WithCancel(context.WithoutCancel(ctx))
 	done := make(chan struct{})
@@ -90,11 +103,7 @@ func (b *Bench) Keep(ctx context.Context) (held context.Context, stop func()) {
 				continue
 			}
 			// The push may hang for longer than the lock lasts.
-			lapse := time.AfterFunc(time.Until(until), func() {
-				if time.Now().After(*b.until.Load()) {
-					cancel(ErrLost)
-				}
-			})
+			lapse := time.AfterFunc(time.Until(until), func() { _ = b.Held() })
 			err := b.Put(renewing, Put{Lock: Renew})
 			lapse.Stop()
 			if errors.Is(err, ErrLost) {

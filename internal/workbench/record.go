@@ -23,6 +23,8 @@ type Record struct {
 	Commit string
 	// Repo is Gauntlet's mirror. It has Commit and, in a record given for reporting, the round's commits.
 	Repo *git.Repo
+	// Held is [Bench.Held] in a record that is given under the lock, and otherwise nil.
+	Held func() error
 }
 
 // File returns one of the files kept with the record.

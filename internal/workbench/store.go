@@ -47,7 +47,7 @@ func Open(ctx context.Context, op config.Operator, remote git.Remote) (*Store, e
 		Remote: remote, cache: op.CacheDir, prefix: strings.TrimSuffix(op.RefPrefix, "/"), lease: op.LockLease,
 		Dir: filepath.Join(op.CacheDir, reposDir, fmt.Sprintf("%x", sum[:8])), nonce: rand.Text()[:12],
 	}
-	s.inUse, s.alive = flock.New(s.Dir+useSuffix), flock.New(s.marker(s.nonce))
+	s.inUse, s.alive = flock.New(s.Dir+useSuffix), flock.New(s.scratch()+aliveSuffix)
 	if err := s.open(ctx); err != nil {
 		s.Close()
 		return nil, fmt.Errorf("opening the cache in %s: %w", op.CacheDir, err)
@@ -68,33 +68,31 @@ func (s *Store) open(ctx context.Context) (err error) {
 	if err := errors.Join(os.Chtimes(s.inUse.Path(), time.Time{}, time.Now()), s.alive.Lock()); err != nil {
 		return err
 	}
-	s.Repo, err = git.Init(ctx, filepath.Join(s.Dir, "git"))
+	s.Repo, err = git.Init(ctx, filepath.Join(s.Dir, mirrorDir))
 	return err
 }
 
 // Scratch returns a folder that goes with Close or, after a crash, with the next Sweep.
 func (s *Store) Scratch() (string, error) {
-	dir := s.scratch(s.nonce)
-	return dir, os.MkdirAll(dir, 0o755)
+	return s.scratch(), os.MkdirAll(s.scratch(), 0o755)
 }
 
 // Close gives up the cache. It does not release a lock.
 func (s *Store) Close() {
-	removeAll(s.scratch(s.nonce))
+	removeAll(s.scratch())
 	os.Remove(s.alive.Path())
 	s.alive.Close()
 	s.inUse.Close()
 }
 
-func (s *Store) scratch(nonce string) string { return filepath.Join(s.cache, workDir, nonce) }
-func (s *Store) marker(nonce string) string  { return s.scratch(nonce) + aliveSuffix }
+func (s *Store) scratch() string { return filepath.Join(s.cache, workDir, s.nonce) }
 
-// died reports whether the Store called nonce was on this machine and ended without closing.
-func (s *Store) died(nonce string) bool {
+// died reports whether the Store called nonce used cache and ended without closing.
+func died(cache, nonce string) bool {
 	if !filepath.IsLocal(nonce) {
 		return false
 	}
-	marker := flock.New(s.marker(nonce), flock.SetFlag(os.O_RDONLY))
+	marker := flock.New(filepath.Join(cache, workDir, nonce+aliveSuffix), flock.SetFlag(os.O_RDONLY))
 	defer marker.Close()
 	free, err := marker.TryRLock()
 	return err == nil && free

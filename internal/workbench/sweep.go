@@ -9,12 +9,14 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"gauntlet/internal/git"
 	"gauntlet/internal/sandbox"
 )
 
 // The cache's layout.
 const (
 	reposDir    = "repos"
+	mirrorDir   = "git"
 	workDir     = "work"
 	useSuffix   = ".use"
 	aliveSuffix = ".alive"
@@ -27,20 +29,30 @@ const (
 )
 
 // Sweep removes what crashed processes left in the cache and, at most once an hour, evicts idle mirrors.
-func (s *Store) Sweep() {
-	markers, _ := filepath.Glob(filepath.Join(s.cache, workDir, "*"+aliveSuffix))
+func Sweep(cache string) {
+	markers, _ := filepath.Glob(filepath.Join(cache, workDir, "*"+aliveSuffix))
 	for _, marker := range markers {
 		nonce := strings.TrimSuffix(filepath.Base(marker), aliveSuffix)
-		if s.died(nonce) {
-			removeAll(s.scratch(nonce))
+		if died(cache, nonce) {
+			removeAll(filepath.Join(cache, workDir, nonce))
 			// The marker outlives the folder: it is how the dead holder's lock is known to be free.
 			if age(marker) > 24*time.Hour {
 				os.Remove(marker)
 			}
 		}
 	}
-	if stamp := filepath.Join(s.cache, reposDir, "swept"); age(stamp) > time.Hour && os.WriteFile(stamp, nil, 0o600) == nil {
-		evict(filepath.Join(s.cache, reposDir), maxIdle, maxBytes)
+	uses, _ := filepath.Glob(filepath.Join(cache, reposDir, "*"+useSuffix))
+	for _, use := range uses {
+		if litter := git.Litter(filepath.Join(strings.TrimSuffix(use, useSuffix), mirrorDir)); len(litter) > 0 {
+			ifIdle(use, func() {
+				for _, dir := range litter {
+					removeAll(dir)
+				}
+			})
+		}
+	}
+	if stamp := filepath.Join(cache, reposDir, "swept"); age(stamp) > time.Hour && os.WriteFile(stamp, nil, 0o600) == nil {
+		evict(filepath.Join(cache, reposDir), maxIdle, maxBytes)
 	}
 }
 
@@ -52,15 +64,22 @@ func evict(dir string, maxIdle time.Duration, room int64) {
 		if room -= sandbox.Size(repo); room >= 0 && age(use) < maxIdle {
 			continue
 		}
-		lock := flock.New(use)
-		// Moved aside first, so that a crash leaves no half of a mirror in use.
-		if idle, _ := lock.TryLock(); idle {
+		ifIdle(use, func() {
+			// Moved aside first, so that a crash leaves no half of a mirror in use.
 			removeAll(repo + ".old")
 			if os.Rename(repo, repo+".old") == nil {
 				removeAll(repo + ".old")
 			}
-		}
-		lock.Close()
+		})
+	}
+}
+
+// ifIdle calls change, and keeps everyone out meanwhile, unless the folder that use stands for is in use.
+func ifIdle(use string, change func()) {
+	lock := flock.New(use)
+	defer lock.Close()
+	if idle, _ := lock.TryLock(); idle {
+		change()
 	}
 }
 
