@@ -122,6 +122,7 @@ func (o Options) argv() []string {
 		"--disable-partial-raster", "--disable-checker-imaging", "--disable-threaded-animation",
 		// A mouse, as on a desktop, and GIFs held on their first frame.
 		"--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4,imageAnimationPolicy=2",
+		"--enable-features=NetworkServiceInProcess2",
 		// These spend a process or a compositor on each navigation, or on windows nobody sees.
 		"--disable-features=" + strings.Join([]string{
 			"BackForwardCache", "RenderDocument", "PaintHolding", "SpareRendererForSitePerProcess", "Translate",

@@ -46,6 +46,10 @@ type camera struct {
 }
 
 func (c camera) resize(ctx context.Context, v config.Viewport) error {
+	if c.size == v {
+		return nil
+	}
+	c.size = v
 	return c.session(ctx).do(proto.EmulationSetDeviceMetricsOverride{Width: v.Width, Height: v.Height, DeviceScaleFactor: 1})
 }
 
@@ -99,7 +103,7 @@ func (c camera) settle(ctx context.Context, expect string) (screen, error) {
 		case replaced:
 			return s, errors.New("the page never settled: it keeps navigating")
 		case errors.Is(err, context.DeadlineExceeded) && awaited != "":
-			return s, fmt.Errorf("the page never settled: it hangs, or still waits for %s", c.site.local(awaited))
+			return s, fmt.Errorf("the page hangs, or is still waiting for %s", shorten(c.site.local(awaited)))
 		case errors.Is(err, context.DeadlineExceeded):
 			return s, errors.New("the page hangs")
 		case err != nil:

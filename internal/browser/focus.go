@@ -12,11 +12,14 @@ const mostFocusTrials = 40
 
 // focus is the focus gate. The page passes controls whose styles plainly show
 // focus. One of each other kind is focused for real: if no pixel changes, that kind fails.
-func (c camera) focus(ctx context.Context) (f finding, err error) {
-	// After a key press, browsers and apps show the focus styles that they hide from the mouse.
-	tab := proto.InputDispatchKeyEvent{Type: "rawKeyDown", Key: "Tab", Code: "Tab", WindowsVirtualKeyCode: 9}
-	if err := c.session(ctx).do(tab); err != nil {
-		return f, err
+//
+// A browser that has seen the mouse, and an app that listens for keys, may hide
+// focus until a key is pressed; pressTab is for them.
+func (c camera) focus(ctx context.Context, pressTab bool) (f finding, err error) {
+	if pressTab {
+		if err := c.session(ctx).do(proto.InputDispatchKeyEvent{Type: "rawKeyDown", Key: "Tab", Code: "Tab", WindowsVirtualKeyCode: 9}); err != nil {
+			return f, err
+		}
 	}
 	var kinds int
 	if err := c.ask(ctx, &kinds, "doubtFocus"); err != nil || kinds == 0 {

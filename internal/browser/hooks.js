@@ -20,6 +20,8 @@
   const frames = new Set();
   let firings = 0;
   let watchesScroll = false;
+  let watchesKeys = false;
+  let awaitsReplies = false;
   const { clearTimeout, cancelAnimationFrame, CustomEvent, JSON, Proxy, Reflect } = window;
 
   /**
@@ -59,10 +61,17 @@
   wrap(window, "cancelAnimationFrame", (call, [id]) => (frames.delete(id), call(id)));
   wrap(SVGSVGElement.prototype, "pauseAnimations", (call, _, svg) => (paused.add(svg), call()));
   wrap(SVGSVGElement.prototype, "unpauseAnimations", (call, _, svg) => (paused.delete(svg), call()));
+  // Their answers come by ways that the network's events do not show.
+  for (const [owner, name] of /** @type {const} */ ([[IDBFactory, "open"], [Worker, "postMessage"], [WebSocket, "send"]])) {
+    wrap(owner.prototype, name, (call, args) => ((awaitsReplies = true), call(...args)));
+  }
   wrap(IntersectionObserver.prototype, "observe", (call, args) => ((watchesScroll = true), call(...args)));
 
   addEventListener("gauntlet:ask", () => {
-    const detail = JSON.stringify({ timers: [...timers.values()].slice(0, 1000), drawing: frames.size > 0, watchesScroll: watchesScroll || !!window.onscroll });
+    const detail = JSON.stringify({
+      timers: [...timers.values()].slice(0, 1000), drawing: frames.size > 0, awaitsReplies,
+      watchesScroll: watchesScroll || !!window.onscroll, watchesKeys: watchesKeys || !!(window.onkeydown ?? document.onkeydown ?? document.body?.onkeydown),
+    });
     dispatchEvent(new CustomEvent("gauntlet:answer", { detail }));
   });
   // Loops end here, so the page holds still. What it starts later, such as a focus handler's timer, runs.
@@ -79,6 +88,7 @@
   wrap(EventTarget.prototype, "addEventListener", (call, args, self) => {
     const target = self ?? window;
     if (["click", "mousedown", "pointerdown"].includes(args[0])) clickable.add(target);
+    if (args[0] === "keydown") watchesKeys = true;
     if (args[0] === "scroll" && (target === window || target === document)) watchesScroll = true;
     return call(...args);
   });

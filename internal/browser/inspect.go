@@ -16,7 +16,10 @@ func (c camera) inspect(ctx context.Context, v *visit, sheet *sheet) error {
 	if err != nil {
 		return err
 	}
-	var page struct{ Height int }
+	var page struct {
+		Height      int
+		WatchesKeys bool
+	}
 	if err := c.ask(ctx, &page, "hold"); err != nil {
 		return err
 	}
@@ -69,7 +72,9 @@ func (c camera) inspect(ctx context.Context, v *visit, sheet *sheet) error {
 	}{
 		{run.GateNames, func() (finding, error) { return c.names(ctx, survey.Unnamed) }},
 		{run.GateContrast, func() (finding, error) { return contrast.settle(ctx, c) }},
-		{run.GateFocus, func() (finding, error) { return c.focus(ctx) }},
+		{run.GateFocus, func() (finding, error) {
+			return c.focus(ctx, page.WatchesKeys || len(v.route.Steps)+len(c.site.Web.Login) > 0)
+		}},
 	} {
 		f, err := gate.measure()
 		if err != nil {

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"runtime"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -76,6 +77,8 @@ func (b *Browser) Measure(ctx context.Context, site Site) (run.Measurement, erro
 			inTurn = append(inTurn, v)
 		}
 	}
+	// A tab that keeps its size is spared laying the last page out again.
+	slices.SortStableFunc(together, func(a, b *visit) int { return cmp.Compare(a.Viewport, b.Viewport) })
 	lanes := min(runtime.GOMAXPROCS(0)+1, mostLanes)
 	if len(site.Web.Login) > 0 {
 		lanes = 1

@@ -12,6 +12,8 @@ import (
 
 	"github.com/go-rod/rod/lib/cdp"
 	"github.com/go-rod/rod/lib/proto"
+
+	"gauntlet/internal/config"
 )
 
 // hooks is the one script that runs among the page's own.
@@ -47,6 +49,7 @@ type tab struct {
 	id      proto.TargetSessionID
 	frame   proto.PageFrameID
 	world   proto.RuntimeExecutionContextID
+	size    config.Viewport
 	traffic *traffic
 	// life ends when the tab crashes or is closed.
 	life context.Context

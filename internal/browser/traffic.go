@@ -46,6 +46,7 @@ type traffic struct {
 	mu       sync.Mutex
 	pending  map[string]*request
 	history  history
+	loading  bool
 	arriving bool // the last page is still there, and what it does is not the next one's fault
 }
 
@@ -78,6 +79,7 @@ var recorders = map[string]func(*traffic, event){
 	"Network.loadingFinished":   func(t *traffic, e event) { delete(t.pending, e.RequestID) },
 	"Network.loadingFailed":     (*traffic).lost,
 	"Page.frameNavigated":       (*traffic).navigated,
+	"Page.frameStoppedLoading":  func(t *traffic, e event) { t.loading = t.loading && e.FrameID != t.frame },
 	"Runtime.exceptionRevoked":  func(t *traffic, e event) { delete(t.history.thrown, e.ExceptionID) },
 	"Runtime.exceptionThrown": func(t *traffic, e event) {
 		if e.ExceptionDetails != nil && len(t.history.thrown) < mostIncidents {
@@ -158,6 +160,7 @@ func (t *traffic) navigated(e event) {
 		return
 	}
 	maps.DeleteFunc(t.pending, func(_ string, r *request) bool { return r.loader != e.Frame.LoaderID })
+	t.loading = true
 	if t.arriving {
 		t.arriving, t.history = false, history{status: t.history.status, thrown: map[int]string{}}
 	}
@@ -177,12 +180,15 @@ func (t *traffic) sofar() (h history, awaited string) {
 	h = t.history
 	h.failed, h.dialogs, h.thrown = slices.Clone(h.failed), slices.Clone(h.dialogs), maps.Clone(h.thrown)
 	if t.arriving {
-		return h, "the page"
+		return h, "its document"
 	}
 	for _, r := range t.pending {
 		if !slices.Contains([]string{"Media", "EventSource", "Ping", "Prefetch", "Other"}, r.kind) {
 			awaited = max(awaited, r.url)
 		}
+	}
+	if awaited == "" && t.loading {
+		return h, "its load event"
 	}
 	return h, awaited
 }

@@ -25,26 +25,49 @@ function isTabStop(part) {
   return part.visible && !sentinel && !el.matches("iframe, object, embed, video, audio, :disabled") && !el.shadowRoot?.delegatesFocus && inPlay(part);
 }
 
-/** Focuses every tab stop, and returns how many kinds of them need a picture. */
+/** Each focus costs more the larger the page, so past this many stops one stands for its look-alikes. */
+const MOST_FOCUSED_SINGLY = 100;
+
+/**
+ * @template T
+ * @param {T[]} items
+ * @param {(item: T, i: number) => unknown} key
+ */
+const grouped = (items, key) => [...Map.groupBy(items, key).values()];
+
+/** @type {Map<Part, string>} */
+const lineages = new Map();
+
+/**
+ * What a rule or a script could tell an element and its ancestors by.
+ * @param {Part | null} part
+ * @returns {string}
+ */
+function lineage(part) {
+  if (!part) return "";
+  const { el, parent } = part;
+  if (!lineages.has(part)) lineages.set(part, [lineage(parent), el.localName, el.id, el.getAttribute("class"), el.getAttribute("type"), el.getAttributeNames()].join().replace(/\d+/g, ""));
+  return /** @type {string} */ (lineages.get(part));
+}
+
+/** Focuses the tab stops, and returns how many kinds of them need a picture. */
 function doubtFocus() {
   showCaret();
   blurAll();
   const stops = parts.filter(isTabStop);
   if (stops.some((p) => p.style.transitionDuration !== "0s")) addStyle("*, ::before, ::after { transition: none !important }");
   const looks = (/** @type {Part} */ { style }) => [style.outline, style.boxShadow, style.backgroundColor, style.textDecorationLine];
-  const resting = stops.map(looks);
-  /** @type {Map<string, Part[]>} */
-  const kinds = new Map();
-  stops.forEach((part, i) => {
-    if (!takeFocus(part.el)) return;
+  const resting = new Map(stops.map((part) => [part, looks(part)]));
+  const kindOfStop = (/** @type {Part} */ part) => [lineage(part), resting.get(part), isShown(part)].join();
+  const doubts = grouped(stops, stops.length > MOST_FOCUSED_SINGLY ? kindOfStop : (_, i) => i).flatMap((alike) => {
+    const [part] = alike;
+    if (!takeFocus(part.el)) return [];
     const focused = looks(part);
-    if (isShown(part) && plainlyShowsFocus(part, focused.map((look, j) => look !== resting[i][j]))) return;
-    const family = [part, part.parent, part.parent?.parent].map((p) => [p?.el.localName, p?.el.getAttribute("class"), p?.el.getAttributeNames()]);
-    // An id is a hook for a rule or a script of the element's own.
-    const kind = JSON.stringify([family, part.el.id.replace(/\d+/g, ""), part.el.getAttribute("type"), resting[i], focused, isShown(part)]);
-    if (!kinds.get(kind)?.push(part)) kinds.set(kind, [part]);
+    if (isShown(part) && plainlyShowsFocus(part, focused.map((look, i) => look !== resting.get(part)?.[i]))) return [];
+    return { alike, kind: kindOfStop(part) + focused };
   });
-  focusDoubts = [...kinds.values()];
+  blurAll();
+  focusDoubts = grouped(doubts, (doubt) => doubt.kind).map((same) => same.flatMap((doubt) => doubt.alike));
   return focusDoubts.length;
 }
 

@@ -6,7 +6,7 @@ const LOADING_DELAY = 1500;
 const FAST_BEAT = 500;
 /** Styles that change for this long are an animation that will not end. */
 const ENDLESS = 2000;
-/** How long an empty page, or one marked busy, gets to use the timers it has. */
+/** How long an empty page, or one marked busy, gets to fill if it has something pending. */
 const EMPTY_GRACE = 5000;
 
 let lastContentChange = 0;
@@ -57,7 +57,7 @@ async function watchFrames() {
 }
 if (window === top) watchFrames();
 
-/** @returns {{timers: {delay: number, repeats: boolean}[], drawing: boolean, watchesScroll: boolean}} */
+/** @returns {{timers: {delay: number, repeats: boolean}[], drawing: boolean, awaitsReplies: boolean, watchesScroll: boolean, watchesKeys: boolean}} */
 function askHooks() {
   let answer = '{"timers": []}';
   addEventListener("gauntlet:answer", (event) => (answer = /** @type {CustomEvent} */ (event).detail), { once: true });
@@ -82,20 +82,23 @@ async function settle(expect, patience) {
   const start = performance.now();
   for (let quietFrames = 0, last = start; ; ) {
     await nextFrame();
+    // This runs only after the tasks that a framework has queued to render with.
+    await Promise.race([scheduler.postTask(() => {}, { priority: "background" }), nextFrame()]);
     const now = performance.now(), waited = now - start;
-    const { timers, drawing } = askHooks();
+    const { timers, drawing, awaitsReplies } = askHooks();
     const changed = Math.max(lastContentChange, waited < Math.min(ENDLESS, patience / 2) ? lastStyleChange : 0);
     const loading = document.readyState !== "complete" || document.fonts.status === "loading";
     const due = waited < patience / 2 && timers.some((t) => !t.repeats && t.delay <= LOADING_DELAY);
-    const beat = Math.max(drawing ? 50 : 0, ...timers.map((t) => (t.repeats && t.delay <= FAST_BEAT ? t.delay : 0)));
+    const beat = Math.max(drawing ? 50 : 0, awaitsReplies ? 150 : 0, ...timers.map((t) => (t.repeats && t.delay <= FAST_BEAT ? t.delay : 0)));
     quietFrames = loading || due || changed > last ? 0 : quietFrames + 1;
     last = now;
     // A slow ticker, such as a clock, is never still for two beats of a faster loop.
     const stillFor = waited < ENDLESS ? 2 * beat : Math.min(2 * beat, FAST_BEAT + 100);
     if (quietFrames >= (beat || timers.length ? 2 : 1) && now - Math.max(changed, start) >= stillFor && !wake()) {
       const screen = describeScreen(expect);
-      const unfinished = (screen.blank || document.querySelector('[aria-busy="true"]')) && timers.length > 0;
-      if (waited >= (screen.expected ? (unfinished ? Math.min(EMPTY_GRACE, patience / 2) : 0) : patience / 3)) return screen;
+      const unfinished = (screen.blank || document.querySelector('[aria-busy="true"]')) && document.scripts.length > 0;
+      const grace = Math.min(timers.length || awaitsReplies ? EMPTY_GRACE : EMPTY_GRACE / 5, patience / 2);
+      if (waited >= (screen.expected ? (unfinished ? grace : 0) : patience / 3)) return screen;
     } else if (waited > patience) {
       return { restless: loading ? "it is still loading" : "its content keeps changing" };
     }
@@ -165,7 +168,8 @@ let showCaret = () => {};
 
 /** Stops everything that moves, at the top of the page, and returns the page's height. */
 async function hold() {
-  await noteCanvases(askHooks());
+  const pending = askHooks();
+  await noteCanvases(pending);
   held = true;
   watcher.disconnect();
   dispatchEvent(new Event("gauntlet:hold"));
@@ -194,7 +198,7 @@ async function hold() {
     }
   }
   scrollTo({ left: 0, top: 0, behavior: "instant" });
-  return { height: (document.scrollingElement ?? document.documentElement).scrollHeight };
+  return { height: (document.scrollingElement ?? document.documentElement).scrollHeight, watchesKeys: pending.watchesKeys };
 }
 
 /** Clears what the browser keeps for a tab rather than for an origin. */
