@@ -100,11 +100,16 @@ func TestAQueuedRoundSaysSoAndCanBeCalledOff(t *testing.T) {
 	unlabelled.Label(hub.Writer, "gauntlet")
 	await(t, "both to say that they are queued", func() bool { return replies(stopped, "Queued") == 1 && replies(unlabelled, "Queued") == 1 })
 
+	await(t, "the builder's process", func() bool { return kitchen.Cooks() > 0 })
 	stopped.Comment(hub.Writer, "/gauntlet stop")
 	unlabelled.Unlabel(hub.Writer, "gauntlet")
 	running.Comment(hub.Writer, "/gauntlet stop")
 	if r, err := s.AwaitRound(t.Context(), running, 1); err != nil || !r.Halted() {
 		t.Fatalf("the running round is %q, %v", r.State, err)
+	}
+	// The builder is never released, so only the stop can have ended it.
+	if n := kitchen.Cooks(); n > 0 {
+		t.Errorf("the stopped round left %d processes", n)
 	}
 	for _, pull := range []*hub.Pull{stopped, unlabelled} {
 		await(t, "the queued round to be called off", func() bool { return replies(pull, "nothing was started") == 1 })

@@ -10,6 +10,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"gauntlet/internal/testbed/hub"
@@ -55,4 +56,15 @@ func (k *Kitchen) Hold() (release func()) {
 		k.t.Fatal(err)
 	}
 	return func() { _ = os.Remove(path) }
+}
+
+// Cooks counts the agents' processes that are alive on this machine.
+func (k *Kitchen) Cooks() (n int) {
+	commands, _ := filepath.Glob("/proc/[0-9]*/cmdline")
+	for _, file := range commands {
+		if command, _ := os.ReadFile(file); strings.Contains(string(command), k.dir) {
+			n++
+		}
+	}
+	return n
 }
