@@ -11,15 +11,6 @@ import (
 
 // These stories run the real program, and real rounds.
 
-func awaitBuilder(t *testing.T, s *stage.Stage, pull *hub.Pull, round int) {
-	t.Helper()
-	if _, err := s.AwaitRecord(t.Context(), pull, "a builder", func(r *run.Run) bool {
-		return len(r.Rounds) == round && len(r.Round().Pieces) > 0 || r.State == run.Refused
-	}); err != nil {
-		t.Fatal(err)
-	}
-}
-
 func wantRound(t *testing.T, s *stage.Stage, pull *hub.Pull, round int, want run.State) {
 	t.Helper()
 	if r, err := s.AwaitRound(t.Context(), pull, round); err != nil || r.State != want {
@@ -40,8 +31,9 @@ func TestARunSurvivesACrashAndADeployment(t *testing.T) {
 
 		release := kitchen.Hold()
 		pull.Label(hub.Writer, "gauntlet")
-		awaitBuilder(t, s, pull, 1)
+		await(t, "a builder", kitchen.Holding)
 		s.KillApp()
+		await(t, "the builder to die with the App", func() bool { return !kitchen.Holding() })
 		release()
 		if err := s.StartApp(t.Context()); err != nil {
 			t.Fatal(err)
@@ -50,7 +42,7 @@ func TestARunSurvivesACrashAndADeployment(t *testing.T) {
 
 		release = kitchen.Hold()
 		pull.Comment(hub.Writer, "/gauntlet continue")
-		awaitBuilder(t, s, pull, 2)
+		await(t, "a builder", kitchen.Holding)
 		if err := s.StopApp(); err != nil {
 			t.Fatal(err)
 		}
@@ -74,7 +66,7 @@ func TestAnotherMachineResumesARound(t *testing.T) {
 	pull := kitchen.Open(s.Hub, "kitchen/recipes", nil)
 	release := kitchen.Hold()
 	pull.Label(hub.Writer, "gauntlet")
-	awaitBuilder(t, s, pull, 1)
+	await(t, "a builder", kitchen.Holding)
 	s.KillApp()
 	release()
 
@@ -95,7 +87,7 @@ func TestAQueuedRoundSaysSoAndCanBeCalledOff(t *testing.T) {
 	running, stopped, unlabelled := kitchen.Open(s.Hub, "kitchen/a", nil), kitchen.Open(s.Hub, "kitchen/b", nil), kitchen.Open(s.Hub, "kitchen/c", nil)
 	kitchen.Hold()
 	running.Label(hub.Writer, "gauntlet")
-	awaitBuilder(t, s, running, 1)
+	await(t, "a builder", kitchen.Holding)
 	stopped.Comment(hub.Writer, "/gauntlet start")
 	unlabelled.Label(hub.Writer, "gauntlet")
 	await(t, "both to say that they are queued", func() bool { return replies(stopped, "Queued") == 1 && replies(unlabelled, "Queued") == 1 })

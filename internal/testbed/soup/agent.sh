@@ -8,7 +8,8 @@ case $request in
 	echo '{"bar": "Tasty soup.", "pieces": [{"id": "salt", "title": "Salt", "paths": ["soup.md"], "criteria": [{"text": "It is salted.", "method": "source"}]}]}'
 	;;
 *'"role":"builder"'*)
-	while [ -e "$1/hold" ]; do sleep 0.1; done
+	# In a shell of its own, which a test can find by that argument.
+	sh -c 'while [ -e "$0" ]; do sleep 0.1; done' "$1/hold"
 	echo Salt >>soup.md
 	echo '{"outcome": "changed"}'
 	;;

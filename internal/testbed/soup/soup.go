@@ -11,6 +11,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"slices"
+	"strings"
 	"testing"
 
 	"gauntlet/internal/testbed/hub"
@@ -51,12 +53,22 @@ func (k *Kitchen) Open(h *hub.Hub, repo string, more hub.Files) *hub.Pull {
 
 // Hold keeps builders waiting, and so their rounds running, until release is called.
 func (k *Kitchen) Hold() (release func()) {
-	path := filepath.Join(k.dir, "hold")
-	if err := os.WriteFile(path, nil, 0o644); err != nil {
+	if err := os.WriteFile(k.hold(), nil, 0o644); err != nil {
 		k.t.Fatal(err)
 	}
-	return func() { _ = os.Remove(path) }
+	return func() { _ = os.Remove(k.hold()) }
 }
+
+// Holding reports whether a builder's process is waiting.
+func (k *Kitchen) Holding() bool {
+	commands, _ := filepath.Glob("/proc/[0-9]*/cmdline")
+	return slices.ContainsFunc(commands, func(path string) bool {
+		command, _ := os.ReadFile(path) // The process may have ended.
+		return strings.Contains(string(command), k.hold())
+	})
+}
+
+func (k *Kitchen) hold() string { return filepath.Join(k.dir, "hold") }
 
 // Cooks counts the agents' processes that are alive on this machine.
 func (k *Kitchen) Cooks() (n int) {
