@@ -120,8 +120,12 @@ func (o Options) argv() []string {
 		// The same page gives the same pixels.
 		"--disable-gpu", "--hide-scrollbars", "--force-color-profile=srgb", "--disable-lcd-text", "--lang=en-US",
 		"--disable-partial-raster", "--disable-checker-imaging", "--disable-threaded-animation",
-		// A mouse, as on a desktop, and GIFs held on their first frame.
-		"--blink-settings=primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4,imageAnimationPolicy=2",
+		"--blink-settings=" + strings.Join([]string{
+			"primaryHoverType=2,availableHoverTypes=2,primaryPointerType=4,availablePointerTypes=4", // a mouse, as on a desktop
+			"imageAnimationPolicy=2", // GIFs stay on their first frame
+			// The whole page is painted once. Asking each screenshot to reach past the window lays the page out again, twice.
+			"mainFrameClipsContent=false",
+		}, ","),
 		"--enable-features=NetworkServiceInProcess2",
 		// These spend a process or a compositor on each navigation, or on windows nobody sees.
 		"--disable-features=" + strings.Join([]string{

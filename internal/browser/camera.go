@@ -192,7 +192,6 @@ func tiles(v config.Viewport, pageHeight int) []run.Box {
 func (c camera) shoot(ctx context.Context, area *run.Box) ([]byte, error) {
 	capture := proto.PageCaptureScreenshot{OptimizeForSpeed: true}
 	if area != nil {
-		capture.CaptureBeyondViewport = true
 		capture.Clip = &proto.PageViewport{Y: float64(area.Y), Width: float64(area.Width), Height: float64(area.Height), Scale: 1}
 	}
 	shot, err := capture.Call(c.session(ctx))

@@ -48,7 +48,7 @@ func TestTheSamePageGivesTheSamePixelsAndATallOneIsTiled(t *testing.T) {
 	t.Parallel()
 	app := pages{"/": `<style>@keyframes spin{to{rotate:1turn}}body{margin:0;height:2000px}</style><input autofocus aria-label="Name">
 		<p style="width:50px;animation:spin 1s infinite">Spin</p><p id="p"></p>
-		<script>p.textContent = Math.random() + " " + (localStorage.seen = Number(localStorage.seen ?? 0) + 1)</script>`}
+		<div style="position:absolute;top:1900px;width:100%;height:100px;background:#00f"></div><script>p.textContent = Math.random() + " " + (localStorage.seen = Number(localStorage.seen ?? 0) + 1)</script>`}
 	site := routes("/", "/", "/", "/", "/", "/", "/")
 	site.Pictures = t.TempDir()
 	m := measure(t, app, site)
@@ -58,6 +58,9 @@ func TestTheSamePageGivesTheSamePixelsAndATallOneIsTiled(t *testing.T) {
 		if shot.Picture != want.Picture || shot.Area != want.Area {
 			t.Errorf("shot %d is %v, want %v", i, shot, want)
 		}
+	}
+	if end, err := load(site.Pictures, m.Shots[1].Picture); err != nil || pixel(end.RGBAAt(320, 350)) != (rgb{0, 0, 255}) {
+		t.Errorf("the last tile does not show the page's blue end (%v)", err)
 	}
 	if files, _ := os.ReadDir(site.Pictures); len(files) != 2 || len(m.Shots) != 14 {
 		t.Errorf("got %d shots in %d files, want 14 in 2", len(m.Shots), len(files))
@@ -113,15 +116,17 @@ func TestABadPageCostsOnlyItsOwnView(t *testing.T) {
 	defer b.Close()
 	app := http.NewServeMux()
 	app.HandleFunc("/silent", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
-	app.HandleFunc("/crash-me", func(http.ResponseWriter, *http.Request) {
-		b.tabs.Range(func(_, each any) bool {
-			tab := each.(*tab)
-			if _, awaited := tab.traffic.sofar(); strings.HasSuffix(awaited, "/crash-me") {
-				go func() { _ = proto.PageCrash{}.Call(tab.session(tab.life)) }()
-				<-tab.life.Done()
+	app.HandleFunc("/crash-me", func(_ http.ResponseWriter, r *http.Request) {
+		// The request can get here before we hear which tab sent it.
+		for ; r.Context().Err() == nil; time.Sleep(20 * time.Millisecond) {
+			for _, each := range b.tabs.Range {
+				tab := each.(*tab)
+				if _, awaited := tab.traffic.sofar(); strings.HasSuffix(awaited, "/crash-me") {
+					_ = proto.PageCrash{}.Call(tab.session(tab.life))
+					return
+				}
 			}
-			return true
-		})
+		}
 	})
 	app.Handle("/", pages{
 		"/hangs":    `A<script>for (;;);</script>`,
