@@ -34,6 +34,7 @@ func (e *Env) obey(ctx context.Context, c run.Command, base string) error {
 	if err != nil {
 		return err
 	}
+	target.Briefing = e.briefing
 	l, err := e.loop(target)
 	if err != nil {
 		return err

@@ -15,6 +15,7 @@ import (
 // The groups of the help page. A command added to the root with no group is listed last.
 const (
 	groupRun   = "run"
+	groupIdea  = "idea"
 	groupTools = "tools"
 	groupSetup = "setup"
 )
@@ -46,6 +47,7 @@ New here? Run "gauntlet init", commit what it writes, then "gauntlet run".`,
 		}
 	}
 	group(groupRun, "Finish this branch:", runCommands(env)...)
+	group(groupIdea, "Before anything is built:", debateCommand(env), decideCommand(env), promptCommand(env))
 	group(groupTools, "Tools:",
 		measureCommand(env),
 		lockCommand(env),

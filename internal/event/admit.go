@@ -2,6 +2,7 @@ package event
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -43,6 +44,8 @@ func (j *job) admitEnd(ctx context.Context) (bool, error) {
 func (j *job) admitCommand(ctx context.Context) (bool, error) {
 	if writer, err := j.isWriter(ctx, j.req.By); err != nil {
 		return false, err
+	} else if !writer && j.req.Via == ViaTick {
+		return false, errors.Join(j.untick(ctx), j.turnAway(ctx))
 	} else if !writer {
 		return false, j.turnAway(ctx)
 	}

@@ -137,11 +137,11 @@ func parseButton(p payload) (Request, bool) {
 	}, ok && (verb == run.Continue || verb == run.Stop || verb == run.Land)
 }
 
-// parseTick reads the one edit that counts: a box ticked in a comment that has a key of ours.
+// parseTick reads the one edit that counts: a box ticked in a comment that has a debate's key.
 // Whether the comment is really ours is for Admit to say.
 func parseTick(p payload) (Request, bool) {
 	body := p.text("comment.body")
-	if publish.KeyOf(body) == "" || !p.user("comment.user").Bot() {
+	if !publish.IsMenu(body) || !p.user("comment.user").Bot() {
 		return Request{}, false
 	}
 	ticked := newlyTicked(p.text("changes.body.from"), body)

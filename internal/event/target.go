@@ -15,10 +15,15 @@ const noCI = "These commits were pushed with the workflow's GITHUB_TOKEN, so CI 
 // target describes the pull request to the loop.
 func (j *job) target(pull github.Pull) loop.Target {
 	t := loop.Target{
-		Remote:   j.Repo.Remote(),
-		Subject:  run.Subject{PR: pull.Number, Branch: pull.Head.Ref, Base: pull.Base.Ref, Fork: pull.Fork()},
-		Goal:     strings.TrimSpace(pull.Title + "\n\n" + newlines.Replace(pull.Body)),
-		Briefing: j.briefing,
+		Remote:  j.Repo.Remote(),
+		Subject: run.Subject{PR: pull.Number, Branch: pull.Head.Ref, Base: pull.Base.Ref, Fork: pull.Fork()},
+		Goal:    strings.TrimSpace(pull.Title + "\n\n" + newlines.Replace(pull.Body)),
+		Briefing: func(ctx context.Context) (b loop.Briefing, err error) {
+			if b, err = j.briefing(ctx); err == nil {
+				b.Decisions, err = j.decisions(ctx, pull)
+			}
+			return b, err
+		},
 		Rules: func(ctx context.Context) (loop.Signer, error) {
 			return j.rules(ctx, pull.Head.Ref)
 		},

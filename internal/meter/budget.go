@@ -24,6 +24,8 @@ type Limits struct {
 	// Daily is the operator's ceiling, and Day the tally that it is checked against.
 	Daily int64
 	Day   Day
+	// Unjudged is set for work that has no critics, so nothing is held back for them.
+	Unjudged bool
 	// Allowed, if set, can forbid any request.
 	Allowed func() error
 }
@@ -72,9 +74,9 @@ func (b *Budget) checkRound(role run.Role) error {
 	defer b.mu.Unlock()
 	switch limit := b.limits.Round; {
 	case limit == 0:
-	case judges(role) && b.spent >= limit+b.overshoot:
+	case b.whole(role) && b.spent >= limit+b.overshoot:
 		return fmt.Errorf("%w (%d of %d)", ErrBudget, b.spent, limit)
-	case !judges(role) && b.spent >= b.buildingLimit():
+	case !b.whole(role) && b.spent >= b.buildingLimit():
 		return fmt.Errorf("%w (%d of %d, of which %d are kept for critics)", ErrBudget, b.spent, limit, limit/heldBack)
 	}
 	return nil
@@ -94,7 +96,7 @@ func (b *Budget) checkDay() error {
 func (b *Budget) charge(role run.Role, tokens int64) error {
 	b.mu.Lock()
 	b.spent += tokens
-	if !judges(role) {
+	if !b.whole(role) {
 		b.overshoot += min(tokens, max(0, b.spent-b.buildingLimit()))
 	}
 	b.mu.Unlock()
@@ -106,4 +108,7 @@ func (b *Budget) charge(role run.Role, tokens int64) error {
 
 func (b *Budget) buildingLimit() int64 { return b.limits.Round - b.limits.Round/heldBack }
 
-func judges(role run.Role) bool { return role == run.Critic || role == run.Visual || role == run.Judge }
+// whole reports whether role may spend the whole of the limit.
+func (b *Budget) whole(role run.Role) bool {
+	return b.limits.Unjudged || role == run.Critic || role == run.Visual || role == run.Judge
+}
