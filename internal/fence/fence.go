@@ -8,6 +8,8 @@ package fence
 
 import (
 	"fmt"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -19,12 +21,12 @@ import (
 //
 // Everything in it is in lower case: on a Mac, MAKEFILE would replace Makefile.
 type Fence struct {
-	protect []string          // the configuration's own globs, in order
-	brief   []string          // globs and files
-	scripts map[string]string // a file, or a glob, and what runs it
-	globs   []string          // those keys of scripts that are globs
-	tests   map[string]bool
-	summary string
+	protect  []string          // the configuration's own globs, in order
+	brief    []string          // globs and files
+	scripts  map[string]string // a file, or a glob, and what runs it
+	globs    []string          // those keys of scripts that are globs
+	existing map[string]string // files protected for what they are now, and why
+	summary  string
 }
 
 // New returns the fence for a commit, given its configuration, its files and a way to read one.
@@ -34,11 +36,11 @@ func New(cfg config.Config, files []string, read func(path string) ([]byte, erro
 	scripts := configured(cfg, files, read)
 
 	f := &Fence{
-		protect: lowered(cfg.Protect),
-		brief:   lowered(slices.Concat(brief, written.Paths)),
-		scripts: map[string]string{},
-		tests:   map[string]bool{},
-		summary: summarise(brief, among(files, scripts), cfg.Protect),
+		protect:  lowered(cfg.Protect),
+		brief:    lowered(slices.Concat(brief, written.Paths)),
+		scripts:  map[string]string{},
+		existing: map[string]string{},
+		summary:  summarise(brief, among(files, scripts), cfg.Protect),
 	}
 	for script, by := range scripts {
 		script = strings.ToLower(script)
@@ -48,12 +50,19 @@ func New(cfg config.Config, files []string, read func(path string) ([]byte, erro
 	}
 	slices.Sort(f.globs)
 	for _, file := range files {
-		if f.IsTest(file) {
-			f.tests[strings.ToLower(file)] = true
+		if IsTest(file) {
+			f.existing[strings.ToLower(file)] = "an existing test"
+		} else if strings.HasPrefix(path.Base(file), "vite.config.") {
+			// It is the product's, unless Vitest is set up there too.
+			if text, _ := read(file); vitest.Match(text) {
+				f.existing[strings.ToLower(file)] = "test-runner config"
+			}
 		}
 	}
 	return f
 }
+
+var vitest = regexp.MustCompile(`vitest|\btest\s*:`)
 
 func lowered(all []string) []string {
 	lower := make([]string, len(all))
@@ -83,8 +92,8 @@ func (f *Fence) Protects(path string) (why string, ok bool) {
 	if why, ok := byName(path); ok {
 		return why, true
 	}
-	if f.tests[path] {
-		return "an existing test", true
+	if why, ok := f.existing[path]; ok {
+		return why, true
 	}
 	by, ok := f.scripts[path]
 	if i := slices.IndexFunc(f.globs, func(glob string) bool { return config.Matches(glob, path) }); !ok && i >= 0 && !IsTest(path) {
@@ -96,13 +105,8 @@ func (f *Fence) Protects(path string) (why string, ok bool) {
 	return "a script that " + by + " runs", true
 }
 
-// IsTest reports whether path is named like a test, whether or not it exists yet.
-func (*Fence) IsTest(path string) bool { return IsTest(path) }
-
 // A Violation is a change that rejects its piece. Why follows the path in a sentence: "is a new symlink".
 type Violation struct{ Path, Why string }
-
-func (v Violation) String() string { return v.Path + " " + v.Why }
 
 // Check returns what is wrong with the changes of a piece that owns the given globs.
 func (f *Fence) Check(owned []string, changes []git.Change) []Violation {

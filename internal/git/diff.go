@@ -4,6 +4,9 @@ import (
 	"bytes"
 	"context"
 	"errors"
+	"maps"
+	"path"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -70,10 +73,27 @@ func (c *capped) Write(p []byte) (int, error) {
 	return c.data.Write(p)
 }
 
+// mostFolders keeps the attribute files that are looked for within a command line.
+const mostFolders = 5000
+
 // Marked returns those of paths that commit's .gitattributes give one of attrs, such as linguist-generated.
 func (r *Repo) Marked(ctx context.Context, commit string, paths []string, attrs ...string) (map[string]bool, error) {
-	marked := map[string]bool{}
-	return marked, r.withIndex(ctx, commit, func(c call) error {
+	// Only the attribute files above paths matter, and most projects have none.
+	marked, above := map[string]bool{}, map[string]bool{".gitattributes": true}
+	for _, name := range paths {
+		for dir := path.Dir(name); dir != "." && len(above) < mostFolders; dir = path.Dir(dir) {
+			above[dir+"/.gitattributes"] = true
+		}
+	}
+	entries, err := r.Run(ctx, slices.AppendSeq([]string{"ls-tree", "-z", commit, "--"}, maps.Keys(above))...)
+	if err != nil || entries == "" {
+		return marked, err
+	}
+	tree, err := r.amend(ctx, EmptyTree, entries)
+	if err != nil {
+		return nil, err
+	}
+	return marked, r.withIndex(ctx, tree, func(c call) error {
 		c.stdin = strings.NewReader(strings.Join(paths, "\x00"))
 		out, err := r.run(ctx, c, append([]string{"check-attr", "--cached", "--stdin", "-z"}, attrs...)...)
 		for f := fields(out); len(f) >= 3; f = f[3:] {

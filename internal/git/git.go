@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -25,6 +26,9 @@ const deadline = 15 * time.Minute
 type Repo struct {
 	// Dir is a bare repository, or any folder of a checkout.
 	Dir string
+
+	// trees remembers the tree of each commit that has been made or asked about.
+	trees sync.Map
 }
 
 // Init opens the bare repository in dir, making it if need be.
@@ -91,7 +95,7 @@ type call struct {
 // settings keep git from running a repository's programs or doing work behind our back.
 var settings = []string{
 	"-c", "core.hooksPath=" + os.DevNull, "-c", "core.fsmonitor=false", "-c", "core.quotePath=false",
-	"-c", "gc.auto=0", "-c", "maintenance.auto=false",
+	"-c", "gc.auto=0", "-c", "maintenance.auto=false", "-c", "checkout.workers=0",
 }
 
 // inherited are the variables that say how this machine reaches the network.

@@ -30,9 +30,16 @@ func (r *Repo) Resolve(ctx context.Context, name string) (string, error) {
 	return r.Run(ctx, "rev-parse", "--verify", "--end-of-options", name)
 }
 
-// Tree returns the tree of commit.
+// Tree returns the tree of commit, which is given by its hash.
 func (r *Repo) Tree(ctx context.Context, commit string) (string, error) {
-	return r.Resolve(ctx, commit+"^{tree}")
+	if tree, ok := r.trees.Load(commit); ok {
+		return tree.(string), nil
+	}
+	tree, err := r.Resolve(ctx, commit+"^{tree}")
+	if err == nil {
+		r.trees.Store(commit, tree)
+	}
+	return tree, err
 }
 
 // MergeBase returns the newest commit that a and b share, or "" if they share none.

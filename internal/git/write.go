@@ -25,7 +25,11 @@ func (r *Repo) Commit(ctx context.Context, tree, parent, message string, at time
 	if parent != "" {
 		args = append(args, "-p", parent)
 	}
-	return r.run(ctx, c, args...)
+	commit, err := r.run(ctx, c, args...)
+	if err == nil {
+		r.trees.Store(commit, tree)
+	}
+	return commit, err
 }
 
 // Without returns the tree of commit with paths removed.
@@ -75,7 +79,9 @@ func (r *Repo) Replay(ctx context.Context, onto, from, to string) (tree string, 
 		return r.Tree(ctx, to)
 	}
 	patch, err := r.Patch(ctx, from, to)
-	if err != nil {
+	if errors.Is(err, ErrTooLarge) {
+		return "", fmt.Errorf("%w: %w", ErrConflict, err)
+	} else if err != nil {
 		return "", err
 	}
 	if len(patch) == 0 {

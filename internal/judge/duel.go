@@ -78,6 +78,8 @@ func nearest(shots []run.Shot, width int) (best run.Shot, ok bool) {
 	return best, ok
 }
 
+const noJudge = "A judge gave no answer."
+
 // Duel has two fresh judges compare work with its rival, one in each order. Unless they agree it is a tie.
 func (p *Panel) Duel(ctx context.Context, c Case, name string, work, rival agent.Image) (run.Duel, error) {
 	criteria, _ := c.by(run.ByScreenshot)
@@ -108,7 +110,7 @@ func (p *Panel) Duel(ctx context.Context, c Case, name string, work, rival agent
 	case first == "b" && second == "a":
 		return run.Duel{Status: run.Fail, Why: clip(said[0].Why, maxText)}, nil
 	case first == "" || second == "":
-		return run.Duel{Status: run.Unverified, Why: "A judge gave no answer."}, nil
+		return run.Duel{Status: run.Unverified, Why: noJudge}, nil
 	case first == "tie" && second == "tie":
 		return run.Duel{Status: run.Unverified, Why: "Neither judge had a preference."}, nil
 	}

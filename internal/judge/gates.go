@@ -1,9 +1,13 @@
 package judge
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
+
+	"github.com/dustin/go-humanize/english"
 
 	"gauntlet/internal/fence"
 	"gauntlet/internal/run"
@@ -37,26 +41,24 @@ func Regressed(c Case, diff *Diff, worse []run.Regression, how string) run.Verdi
 	for len(worse) > 0 {
 		first := worse[0].After
 		same := func(r run.Regression) bool { return r.After.Gate == first.Gate && r.After.Route == first.Route }
-		var ids, viewports []string
-		text := first.Sentence()
+		var viewports []string
+		texts := map[string]string{} // of the new faults, by ID
 		for _, r := range worse {
-			if !same(r) {
-				continue
-			}
-			viewports = append(viewports, r.After.Viewport)
-			for _, fault := range r.Faults {
-				if len(ids) == 0 {
-					text = fault.Text
-				}
-				if !slices.Contains(ids, fault.ID()) {
-					ids = append(ids, fault.ID())
+			if same(r) {
+				viewports = append(viewports, r.After.Viewport)
+				for _, fault := range r.Faults {
+					texts[fault.ID()] = cmp.Or(texts[fault.ID()], fault.Text)
 				}
 			}
 		}
-		id := run.FindingID(first.Gate, first.Route, c.Piece)
+		ids := slices.Sorted(maps.Keys(texts))
+		id, text := run.FindingID(first.Gate, first.Route, c.Piece), first.Sentence()
 		if len(ids) > 0 {
 			id = run.FindingID(first.Gate, first.Route, strings.Join(ids, " "))
-			text = fmt.Sprintf("%s on `%s` at %s. %s", newFaults(len(ids), first.Gate), first.Route, strings.Join(viewports, " and "), text)
+			text = fmt.Sprintf("The %s gate got worse on `%s` at %s. %s", first.Gate, first.Route, english.WordSeries(viewports, "and"), texts[ids[0]])
+		}
+		if len(ids) > 1 {
+			text += fmt.Sprintf(" It is one of %d new faults there.", len(ids))
 		}
 		f := measuredFinding(c, diff, path, id, how+text)
 		f.Gate, f.View, f.Faults = first.Gate, first.View, ids
@@ -64,13 +66,6 @@ func Regressed(c Case, diff *Diff, worse []run.Regression, how string) run.Verdi
 		worse = slices.DeleteFunc(slices.Clone(worse), same)
 	}
 	return rejection(findings)
-}
-
-func newFaults(n int, gate string) string {
-	if n == 1 {
-		return "One element now fails the " + gate + " gate"
-	}
-	return fmt.Sprintf("%d elements now fail the %s gate", n, gate)
 }
 
 func measuredFinding(c Case, diff *Diff, path, id, text string) run.Finding {

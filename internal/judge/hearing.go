@@ -28,8 +28,8 @@ type hearing struct {
 	Case
 	role   run.Role
 	method run.Method
-	// evidence gives a finding its ID and place, or says why the claim has none.
-	evidence func(agent.Claim, *run.Finding) error
+	// evidence places a finding and returns the path or route and the quote that identify it, or says why the claim has none.
+	evidence func(agent.Claim, *run.Finding) (where, what string, err error)
 	// settled are assessments that no critic has a say in.
 	settled []run.Assessment
 	duels   []run.Duel
@@ -39,22 +39,26 @@ func (h hearing) verdict(critique agent.Critique, answered bool) run.Verdict {
 	v := run.Verdict{By: h.role, Summary: clip(critique.Summary, maxText), Gap: clip(critique.Gap, maxText), Duels: h.duels}
 	claimed := critique.Verdict
 	forgiven := map[string]bool{} // criteria with a dismissed finding against them
+	unproven := false             // some other claim that would have rejected was discarded
 	for _, claim := range critique.Findings {
 		f, err := h.check(claim)
 		switch {
 		case err != nil:
 			v.Discarded = append(v.Discarded, run.Discard{Text: f.Text, Why: err.Error()})
+			unproven = unproven || f.Rejects()
 		case slices.ContainsFunc(h.Dismissed, func(d run.Dismissal) bool { return d.ID == f.ID }):
 			v.Discarded = append(v.Discarded, run.Discard{Text: f.Text, Why: "a writer dismissed it"})
 			forgiven[f.Criterion] = true
-		case !slices.ContainsFunc(v.Findings, func(o run.Finding) bool { return o.ID == f.ID }):
+		default:
 			v.Findings = append(v.Findings, f)
 		}
 	}
-	run.SortFindings(v.Findings)
+	v.Findings = run.Distinct(v.Findings)
 
-	// A critic that insists on what a person has dismissed cannot hold the run up with it.
-	if claimed == run.Fail && len(forgiven) > 0 {
+	// A critic that insists on what a person has dismissed cannot hold the run up with that alone.
+	if unproven {
+		clear(forgiven)
+	} else if claimed == run.Fail && len(forgiven) > 0 {
 		claimed = run.Pass
 	}
 	silent := false
@@ -76,7 +80,7 @@ func (h hearing) verdict(critique agent.Critique, answered bool) run.Verdict {
 	v.Criteria = append(v.Criteria, h.settled...)
 
 	v.Derive(claimed)
-	if !answered || silent && claimed != run.Unverified {
+	if !answered || silent && claimed != run.Unverified || slices.ContainsFunc(h.duels, func(d run.Duel) bool { return d.Reference != "" && d.Why == noJudge }) {
 		v.Unobservable = false
 	}
 	if v.Status != critique.Verdict || len(v.Discarded) > 0 && v.Status != run.Pass {
@@ -117,12 +121,16 @@ func worst(said []agent.Assessment, id string) (agent.Assessment, bool) {
 // check returns claim as a finding, and an error if it is to be discarded.
 func (h hearing) check(claim agent.Claim) (run.Finding, error) {
 	f := run.Finding{Priority: claim.Priority, Basis: claim.Basis, Text: clip(strings.TrimSpace(claim.Text), maxText)}
-	if slices.ContainsFunc(h.Criteria, func(c run.Criterion) bool { return c.ID == claim.Criterion }) {
-		f.Criterion = claim.Criterion
-	}
-	if err := h.evidence(claim, &f); err != nil {
+	where, what, err := h.evidence(claim, &f)
+	if err != nil {
 		return f, err
 	}
+	// The criterion's words, not its number, so that a dismissal still holds in a later run.
+	var criterion run.Criterion
+	if i := slices.IndexFunc(h.Criteria, func(c run.Criterion) bool { return c.ID == claim.Criterion }); i >= 0 {
+		criterion = h.Criteria[i]
+	}
+	f.ID, f.Criterion = run.FindingID(strings.ToLower(criterion.Text), where, what), criterion.ID
 	if err := h.yield(claim, f); err != nil {
 		return f, err
 	}
@@ -139,7 +147,7 @@ var measurable = []struct {
 	gate  string
 	claim *regexp.Regexp
 }{
-	{run.GateTargetSize, regexp.MustCompile(`(?i)(too (small|tiny)|hard) to (tap|touch|click|press|hit)|\b(tap|touch|click|hit)[ -](target|area)s?\b.*\b(small|tiny|under|below|only)|\b(small|tiny|undersized) (tap|touch|click|hit)[ -](target|area)|target[ -]size`)},
+	{run.GateTargetSize, regexp.MustCompile(`(?i)(too (small|tiny)|hard) to (tap|touch|click|press|hit)|\b(tap|touch|click|hit)[ -](target|area)s?\b.*\b(small|tiny|under|below|only)|\b(small|tiny|undersized) (tap|touch|click|hit)[ -](target|area)`)},
 	{run.GateContrast, regexp.MustCompile(`(?i)contrast ratio|contrast.*\b(WCAG|AA|\d:1)|\bWCAG.*contrast|(low|insufficient|poor) contrast|contrast is (too )?low`)},
 	{run.GateOverflow, regexp.MustCompile(`(?i)page scrolls (sideways|horizontally)|horizontal scroll(bar|ing)? on the page`)},
 }
@@ -151,7 +159,8 @@ func (h hearing) yield(claim agent.Claim, f run.Finding) error {
 	}
 	gate := claim.Gate
 	for _, m := range measurable {
-		if gate == "" && m.claim.MatchString(claim.Text) {
+		// Colours in the source may be those of a state that no route shows.
+		if gate == "" && m.claim.MatchString(claim.Text) && (m.gate != run.GateContrast || h.method == run.ByScreenshot) {
 			gate = m.gate
 		}
 	}

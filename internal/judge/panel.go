@@ -64,6 +64,8 @@ type Case struct {
 	// From and To are the commits whose difference is the work, and Before and After their measurements.
 	From, To      string
 	Before, After run.Measurement
+	// Diff is that difference, if the caller has read it already.
+	Diff *Diff
 	// Changed are the views whose pixels differ, the most telling first.
 	Changed []run.Comparison
 }

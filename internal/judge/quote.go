@@ -23,9 +23,9 @@ type quoted struct {
 }
 
 // check places f by its claim's path and quote, or says why it cannot.
-func (q quoted) check(claim agent.Claim, f *run.Finding) error {
+func (q quoted) check(claim agent.Claim, f *run.Finding) (where, what string, _ error) {
 	if claim.Path == "" || strings.TrimSpace(claim.Quote) == "" {
-		return errors.New("it gives no path and quote")
+		return "", "", errors.New("it gives no path and quote")
 	}
 	name := path.Clean(strings.TrimPrefix(claim.Path, sandbox.RepoDir+"/"))
 	why := fmt.Errorf("there is no file %s", name)
@@ -40,14 +40,13 @@ func (q quoted) check(claim agent.Claim, f *run.Finding) error {
 		if !ok {
 			continue
 		}
-		f.ID = run.FindingID(f.Criterion, name, claim.Quote)
 		f.Commit, f.Path, f.Line, f.Quote = commit, name, line, clip(claim.Quote, maxQuote)
 		if commit == q.c.To {
 			f.Hunk = clip(q.diff.Hunk(name, line), maxQuote)
 		}
-		return nil
+		return name, claim.Quote, nil
 	}
-	return why
+	return "", "", why
 }
 
 // diffMark is the sign at the start of a line that was copied from a diff.

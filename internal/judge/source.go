@@ -14,10 +14,12 @@ import (
 )
 
 // Source returns the source critic's verdict on c.
-func (p *Panel) Source(ctx context.Context, c Case) (run.Verdict, error) {
-	diff, err := ReadDiff(ctx, p.Repo, c.From, c.To)
-	if err != nil {
-		return run.Verdict{}, err
+func (p *Panel) Source(ctx context.Context, c Case) (_ run.Verdict, err error) {
+	diff := c.Diff
+	if diff == nil {
+		if diff, err = ReadDiff(ctx, p.Repo, c.From, c.To); err != nil {
+			return run.Verdict{}, err
+		}
 	}
 	prompt := charge(c, run.BySource)
 	if c.whole() {
@@ -50,22 +52,24 @@ func (p *Panel) Source(ctx context.Context, c Case) (run.Verdict, error) {
 // settle is code's word on a criterion that gates measure. A piece need only
 // move its gate the right way; the win still waits for every gate to pass.
 func settle(c Case, cr run.Criterion) run.Assessment {
-	a := run.Assessment{ID: cr.ID, Text: cr.Text, Method: cr.Method, Status: run.Pass, Evidence: "No gate got worse."}
+	a := run.Assessment{ID: cr.ID, Text: cr.Text, Method: cr.Method, Status: run.Pass}
 	before, after := c.Before.Only(cr.Gate, cr.Route), c.After.Only(cr.Gate, cr.Route)
-	browser := slices.ContainsFunc(after.Checks, func(k run.Check) bool { return k.Route != "" })
-	unmet := slices.DeleteFunc(after.Checks, func(k run.Check) bool { return k.Status == run.Pass })
+	checks := slices.DeleteFunc(slices.Clone(after.Checks), func(k run.Check) bool { return (k.Route != "") != (cr.Method == run.ByBrowser) })
+	unmet := slices.IndexFunc(checks, func(k run.Check) bool { return k.Status != run.Pass && !k.Advisory && !k.Flaky })
 	switch {
-	case cr.Method == run.ByBrowser && !browser:
-		a.Status, a.Evidence = run.Unverified, "No screen was measured."
-	case cr.Gate == "":
-	case len(unmet) == 0:
-		a.Evidence = "The " + cr.Gate + " gate passes."
-	case unmet[0].Advisory || unmet[0].Flaky:
-		a.Status, a.Advisory, a.Evidence = unmet[0].Status, true, unmet[0].Sentence()
+	case len(checks) == 0:
+		a.Status, a.Evidence = run.Unverified, "No gate measured it."
+	case cr.Gate == "" && (unmet < 0 || c.From != c.To):
+		// Which gate is meant is not known, so one that still fails may be another piece's to mend.
+		a.Evidence = "No gate got worse."
+	case unmet < 0 && checks[0].Status != run.Pass:
+		a.Status, a.Advisory, a.Evidence = checks[0].Status, true, checks[0].Sentence()
+	case unmet < 0:
+		a.Evidence = "The " + cr.Gate + " gate has nothing against it."
 	case !c.whole() && run.Better(before, after):
-		a.Evidence = "It is nearer than before. " + unmet[0].Sentence()
+		a.Evidence = "It is nearer than before. " + checks[unmet].Sentence()
 	default:
-		a.Status, a.Evidence = unmet[0].Status, unmet[0].Sentence()
+		a.Status, a.Evidence = checks[unmet].Status, checks[unmet].Sentence()
 	}
 	return a
 }

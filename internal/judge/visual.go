@@ -96,29 +96,25 @@ type pictured struct {
 	shots []run.Shot
 }
 
-func (e pictured) check(claim agent.Claim, f *run.Finding) error {
+func (e pictured) check(claim agent.Claim, f *run.Finding) (where, what string, _ error) {
 	for i, s := range e.shots {
 		if strings.TrimSpace(claim.Image) != imageID(i) {
 			continue
 		}
-		f.ID = run.FindingID(f.Criterion, s.Route, strings.ToLower(cmp.Or(claim.Quote, claim.Text)))
 		f.View, f.Picture = s.View, s.Picture
-		box, ok := readBox(claim.Box)
-		if !ok {
-			return nil
+		if box, ok := readBox(claim.Box); ok {
+			within := rect(box).Intersect(image.Rect(0, 0, s.Area.Width, s.Area.Height))
+			if within.Empty() {
+				return "", "", errors.New("its box is outside the picture")
+			}
+			f.Box = new(toBox(within.Add(rect(s.Area).Min)))
+			if crop, err := browser.Crop(e.dir, s.Picture, toBox(within)); err == nil {
+				f.Picture = crop
+			}
 		}
-		within := rect(box).Intersect(image.Rect(0, 0, s.Area.Width, s.Area.Height))
-		if within.Empty() {
-			return errors.New("its box is outside the picture")
-		}
-		onPage := toBox(within.Add(rect(s.Area).Min))
-		f.Box = &onPage
-		if crop, err := browser.Crop(e.dir, s.Picture, toBox(within)); err == nil {
-			f.Picture = crop
-		}
-		return nil
+		return s.Route, strings.ToLower(cmp.Or(claim.Quote, claim.Text)), nil
 	}
-	return fmt.Errorf("the critic was shown no screen called “%s”", clip(claim.Image, 80))
+	return "", "", fmt.Errorf("the critic was shown no screen called “%s”", clip(claim.Image, 80))
 }
 
 // readBox reads a box given as four numbers or as an object.

@@ -16,9 +16,7 @@ func (r *round) baseline(ctx context.Context) error {
 		return err
 	}
 	r.edit(func(record *run.Run, _ *run.Round) {
-		// What could not be measured last round may be measurable now. A flaky gate is still flaky.
-		m := record.Measurement(head)
-		if len(m.Flaky()) == 0 && slices.ContainsFunc(m.Unmet(), func(c run.Check) bool { return c.Status == run.Unverified }) {
+		if worthRepeating(record.Measurement(head)) {
 			delete(record.Measured, head.Key)
 		}
 	})
@@ -48,6 +46,15 @@ func (r *round) baseline(ctx context.Context) error {
 		}
 	})
 	return nil
+}
+
+// worthRepeating reports whether something that could not be measured last round may be measurable now.
+// A flaky command is still flaky, and nothing can be seen behind a broken route.
+func worthRepeating(m run.Measurement) bool {
+	return !slices.ContainsFunc(mustPass(m), func(c run.Check) bool { return c.Flaky }) &&
+		slices.ContainsFunc(m.Unmet(), func(c run.Check) bool {
+			return c.Status == run.Unverified && (c.Route == "" || c.Gate == run.GateRoute || m.Shows(c.View))
+		})
 }
 
 // mustPass returns the checks of m that have to pass before a round can begin, and do not.

@@ -13,8 +13,8 @@ import (
 	"gauntlet/internal/workbench"
 )
 
-// maxWords is the most bytes of a goal or of guidance that a run keeps.
-const maxWords = 20_000
+// cut returns as much of a goal or of guidance as a run keeps.
+func cut(text string) string { return strings.ToValidUTF8(text[:min(len(text), 20_000)], "") }
 
 // begin checks everything that is free to check, opens a round and carries it out.
 func (d *desk) begin(ctx context.Context, c run.Command) error {
@@ -32,7 +32,7 @@ func (d *desk) begin(ctx context.Context, c run.Command) error {
 	if c.Verb == run.Start {
 		c.Text = cmp.Or(strings.TrimSpace(c.Text), d.Target.Goal)
 	}
-	c.Text = strings.ToValidUTF8(c.Text[:min(len(c.Text), maxWords)], "")
+	c.Text = cut(c.Text)
 
 	before, next := d.snapshot(), d.snapshot()
 	next.Begin(c, pin.subject, rules.Rounds, time.Now())
@@ -60,7 +60,9 @@ func (d *desk) begin(ctx context.Context, c run.Command) error {
 		for _, u := range trial {
 			d.keep(u.Ref, "")
 		}
-		return d.play(ctx, &round{desk: d, rules: rules, diff: diff}, &before)
+		r := d.newRound(rules)
+		r.diff = diff
+		return d.play(ctx, r, &before)
 	}, trial...)
 	if rejection := (*git.Rejection)(nil); !opened && errors.As(err, &rejection) {
 		return pushRefused(rejection)
@@ -78,7 +80,11 @@ func (d *desk) trial(ctx context.Context, next *run.Run) ([]git.Update, error) {
 		return nil, err
 	}
 	rd := next.Round()
-	commit, err := d.bench.Repo.Commit(ctx, rd.Head.Commit+"^{tree}", rd.Head.Commit, "Check that Gauntlet can push [skip ci]\n", rd.Started)
+	tree, err := d.bench.Repo.Tree(ctx, rd.Head.Commit)
+	if err != nil {
+		return nil, err
+	}
+	commit, err := d.bench.Repo.Commit(ctx, tree, rd.Head.Commit, "Check that Gauntlet can push [skip ci]\n", rd.Started)
 	return []git.Update{{Ref: d.workRef(next.Branch("")), New: commit, Force: true}}, err
 }
 
@@ -113,8 +119,9 @@ func (d *desk) resume(ctx context.Context, c run.Command) error {
 	next.Obey(c)
 	rd := next.Round()
 	rd.Door = cmp.Or(c.Door, rd.Door)
-	if c.Verb == run.Continue && !d.run.Repeats(c) && rd.Step == run.StepBaseline {
-		rd.Guidance = cmp.Or(c.Text, rd.Guidance)
+	if c.Verb == run.Continue && !d.run.Repeats(c) && c.Text != "" {
+		// If this round is planned already, the next round's lead reads it.
+		rd.Guidance = strings.TrimSpace(rd.Guidance + "\n" + cut(c.Text))
 	}
 	return d.underLock(ctx, next, func(ctx context.Context) error {
 		r, err := d.reopen(ctx)
@@ -135,7 +142,7 @@ func (d *desk) reopen(ctx context.Context) (*round, error) {
 	}
 	r := d.snapshot()
 	rules, err := readRules(ctx, d.bench.Repo, r.Round().Rules, r.Round().Head.Commit, r.Subject.Fork)
-	return &round{desk: d, rules: rules}, err
+	return d.newRound(rules), err
 }
 
 // play carries out the latest round. One that is refused before anything was paid for is taken back.

@@ -114,8 +114,8 @@ func (d *desk) base(ctx context.Context, name string) (string, error) {
 	return commit, nil
 }
 
-// head fetches the commit that the branch is at now, which is "" if it has been deleted.
-func (d *desk) head(ctx context.Context) (string, error) {
+// tip fetches the commit that the branch is at now, which is "" if it has been deleted.
+func (d *desk) tip(ctx context.Context) (string, error) {
 	refs, err := d.bench.Repo.List(ctx, d.Target.Remote, d.branchRef())
 	head := refs[d.branchRef()]
 	if err != nil || head == "" {

@@ -31,13 +31,8 @@ func (r *round) builder(ctx context.Context, p run.Piece, start string) (built, 
 	}
 	return once(ctx, r, builderKey(p), func() (built, error) {
 		record := r.snapshot()
-		rd := record.Round()
 		b := built{Commit: from}
-		setup, err := r.setup(ctx, rd.Head.Commit)
-		if err != nil {
-			return b, err
-		}
-		w, err := setup.New(ctx, from)
+		w, err := r.workspace(ctx, from)
 		if err != nil {
 			return b, err
 		}
@@ -57,7 +52,7 @@ func (r *round) builder(ctx context.Context, p run.Piece, start string) (built, 
 
 		// The work is paid for, so it is kept even if we are told to end just now.
 		ctx := context.WithoutCancel(ctx)
-		tree, err := w.Snapshot(ctx, record.Measurement(rd.Head).Leftovers...)
+		tree, err := w.Snapshot(ctx, record.Leftovers()...)
 		if err != nil {
 			// What a builder leaves in its folder can be anything, so this is its failure and not ours.
 			b.Failure = "its work could not be stored: " + err.Error()
@@ -81,7 +76,7 @@ func (r *round) commitWork(ctx context.Context, tree, start, from string, p run.
 		}
 	}
 	// The message is ours, not the builder's, and the mark keeps unjudged work from running the project's CI.
-	return r.bench.Repo.Commit(ctx, tree, from, report.Plain(p.Title)+" [skip ci]\n", r.now().Started)
+	return r.bench.Repo.Commit(ctx, tree, from, report.Plain(p.Title)+" [skip ci]\n", r.started)
 }
 
 func (r *round) builderTask(ctx context.Context, record *run.Run, p run.Piece) (agent.Task, error) {

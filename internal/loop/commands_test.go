@@ -104,7 +104,7 @@ func TestLandAskAndUndo(t *testing.T) {
 	w.moveMachine()
 	w.do("land", "won: en=landed fr=landed")
 	w.wantFile("notes.txt", "More.")
-	w.wantCalls("lead=1 builder=2 critic=3")
+	w.wantCalls("lead=1 builder=2 critic=4") // The whole was judged again, with the new commit.
 	w.refused("land", "No accepted work")
 
 	w.refused("undo de", "fr, en")
@@ -214,6 +214,31 @@ func TestAnInterruptedRoundPaysForNothingTwice(t *testing.T) {
 			w.wantCalls(calls)
 		})
 	}
+}
+
+func TestARoundWithNoPlanCannotWinByBeingResumed(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, "", nil, cast{"lead": does(act{Shell: "exit 1"})})
+	ctx, interrupt := context.WithCancel(t.Context())
+	w.loop.Progress = func(r workbench.Record) {
+		if r.Round().Step == run.StepLand {
+			interrupt()
+		}
+	}
+	if _, err := w.try(ctx, "start"); !errors.Is(err, context.Canceled) {
+		t.Fatal(err)
+	}
+	w.do("continue", "waiting continue:")
+	w.wantCalls("lead=1")
+}
+
+func TestBuildOutputIsNeverABuildersChange(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, "gates: {tests: touch cache.tmp}", nil, cast{
+		"builder": runs("touch cache.tmp; sed -i 's/$/!/' en.txt"), "critic whole": inTurn(objects(finding("en.txt", "hello")), passes),
+	})
+	w.do("start", "waiting continue: en=landed")
+	w.do("continue", "won: en=landed")
 }
 
 func TestAFailedReportIsMadeByTheNextCommand(t *testing.T) {

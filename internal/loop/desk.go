@@ -152,14 +152,17 @@ func (d *desk) save(ctx context.Context) error {
 }
 
 func (d *desk) abandonBranches(rejection *git.Rejection) {
+	defer clear(d.pending)
 	rd := d.run.Round()
+	if rd == nil {
+		return
+	}
 	for i, p := range rd.Pieces {
 		if _, ok := d.pending["refs/heads/"+p.Branch]; ok {
 			rd.Pieces[i].Branch = ""
 		}
 	}
-	rd.Note(run.NoteEvent, "Some work could not be pushed to its branch: "+rejection.Output)
-	clear(d.pending)
+	rd.Note(run.NoteEvent, "A push of Gauntlet's own branches was refused: "+rejection.Output)
 }
 
 // absorb takes in what others have written without the lock. It is called with saving held.

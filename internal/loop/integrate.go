@@ -3,13 +3,11 @@ package loop
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
 	"gauntlet/internal/fence"
 	"gauntlet/internal/git"
 	"gauntlet/internal/judge"
-	"gauntlet/internal/report"
 	"gauntlet/internal/run"
 )
 
@@ -56,16 +54,16 @@ func (r *round) combine(ctx context.Context) (run.Rev, error) {
 	}
 	// Add them one by one, to find which it was.
 	var kept []run.Piece
+	dropped := map[string]bool{}
 	all = rd.Head
 	for _, p := range pieces {
-		with, why, err := all, "It comes after a piece that was dropped.", error(nil)
-		if !slices.ContainsFunc(p.After, func(id string) bool { return !slices.ContainsFunc(kept, func(k run.Piece) bool { return k.ID == id }) }) {
-			with, why, err = r.together(ctx, rd.Head.Commit, append(slices.Clone(kept), p))
+		with, why := all, "It comes after a piece that was dropped."
+		if !slices.ContainsFunc(p.After, func(id string) bool { return dropped[id] }) {
+			if with, why, err = r.together(ctx, rd.Head.Commit, append(slices.Clone(kept), p)); err != nil {
+				return all, err
+			}
 		}
-		if err != nil {
-			return all, err
-		}
-		if why != "" {
+		if dropped[p.ID] = why != ""; dropped[p.ID] {
 			r.settle(p.ID, run.Dropped, why)
 			continue
 		}
@@ -87,44 +85,6 @@ func (r *round) together(ctx context.Context, head string, pieces []run.Piece) (
 		why = "It passed alone, but breaks the whole. " + worse[0].Sentence()
 	}
 	return rev, why, err
-}
-
-// A stack is pieces committed one on another.
-type stack struct {
-	tip string
-	// layers are the pieces that changed something, from the bottom up.
-	layers []layer
-}
-
-type layer struct{ piece, tree, message, commit string }
-
-// stack commits each of pieces on onto in turn. The same pieces on the same commit give the same commits.
-func (r *round) stack(ctx context.Context, onto string, pieces []run.Piece) (stack, error) {
-	s, repo := stack{tip: onto}, r.bench.Repo
-	pieces = slices.DeleteFunc(slices.Clone(pieces), func(p run.Piece) bool { return !p.Last().Changes() })
-	if len(pieces) == 0 {
-		return s, nil
-	}
-	record := r.snapshot()
-	below, err := repo.Tree(ctx, onto)
-	if err != nil {
-		return s, err
-	}
-	for _, p := range pieces {
-		l := layer{piece: p.ID}
-		if l.tree, err = repo.Replay(ctx, s.tip, p.Last().Start.Commit, p.Last().Work.Commit); err != nil {
-			return s, err
-		}
-		if l.tree == below {
-			continue // Someone has made the same change.
-		}
-		l.message = fmt.Sprintf("%s\n\nGauntlet-Piece: %s-%s\n", report.Plain(p.Title), record.Mark(), p.ID)
-		if l.commit, err = repo.Commit(ctx, l.tree, s.tip, l.message, record.Round().Started); err != nil {
-			return s, err
-		}
-		s.tip, s.layers, below = l.commit, append(s.layers, l), l.tree
-	}
-	return s, nil
 }
 
 // judgeWhole has fresh critics judge the whole change against every criterion and open finding.

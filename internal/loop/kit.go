@@ -138,7 +138,7 @@ func (r *round) readOnly(ctx context.Context, role run.Role, commit string) (spe
 		if len(scripts) == 0 {
 			return spec, nil
 		}
-		if commit, err = r.bench.Repo.Pick(ctx, r.now().Head.Commit, scripts); err != nil {
+		if commit, err = r.bench.Repo.Pick(ctx, r.head, scripts); err != nil {
 			return spec, err
 		}
 	}

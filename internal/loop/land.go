@@ -54,7 +54,7 @@ func (r *round) land(ctx context.Context, asked bool) error {
 			return err
 		}
 	}
-	return r.hold(ctx, run.ReasonConflict, "The branch kept moving while the work was being landed.")
+	return r.hold(ctx, cmp.Or(r.now().Combined.Commit, r.head), run.ReasonConflict, "The branch kept moving while the work was being landed.")
 }
 
 func (r *round) tryLanding(ctx context.Context, asked bool) error {
@@ -66,17 +66,17 @@ func (r *round) tryLanding(ctx context.Context, asked bool) error {
 	}
 	changes := err != nil || len(stacked.layers) > 0
 	if why := r.mustHold(); changes && why != "" && !asked {
-		return r.hold(ctx, run.ReasonLand, why)
+		return r.hold(ctx, stacked.tip, run.ReasonLand, why)
 	}
 
 	head := rd.Head.Commit
 	if !r.Target.Subject.Fork {
-		if head, err = r.head(ctx); err != nil {
+		if head, err = r.tip(ctx); err != nil {
 			return err
 		}
 	}
 	if head == "" && changes {
-		return r.hold(ctx, run.ReasonConflict, "The branch was deleted, and Gauntlet does not bring it back.")
+		return r.hold(ctx, stacked.tip, run.ReasonConflict, "The branch was deleted, and Gauntlet does not bring it back.")
 	} else if head == "" {
 		head = rd.Head.Commit
 	}
@@ -88,12 +88,12 @@ func (r *round) tryLanding(ctx context.Context, asked bool) error {
 	case err != nil:
 		return err
 	case why != "" && changes:
-		return r.hold(ctx, run.ReasonConflict, "The work no longer fits the branch as it is now. "+why)
+		return r.hold(ctx, stacked.tip, run.ReasonConflict, "The work no longer fits the branch as it is now. "+why)
 	case why != "":
 		final = run.Rev{Commit: head}
 	}
 	if head != rd.Head.Commit {
-		if err := r.follow(ctx, final, asked); err != nil {
+		if err := r.follow(ctx, final); err != nil {
 			return err
 		}
 		if stacked, err = r.stack(ctx, head, pieces); err != nil {
@@ -103,9 +103,9 @@ func (r *round) tryLanding(ctx context.Context, asked bool) error {
 	return r.push(ctx, head, final, stacked)
 }
 
-// follow moves the round on to final, its work replayed on a branch that has moved. Within
-// a round the whole is judged again before it can win; the land command pays for nothing.
-func (r *round) follow(ctx context.Context, final run.Rev, asked bool) error {
+// follow moves the round on to final, its work replayed on a branch that has moved. No critic has
+// seen the new commits, so if the round would otherwise win, the whole is judged again.
+func (r *round) follow(ctx context.Context, final run.Rev) error {
 	record := r.snapshot()
 	base, err := r.base(ctx, record.Subject.Base)
 	if err == nil {
@@ -123,8 +123,16 @@ func (r *round) follow(ctx context.Context, final run.Rev, asked bool) error {
 		rd.Note(run.NoteEvent, "The branch moved, so the work was replayed on its new commits and gated again.")
 	})
 	record = r.snapshot()
-	if whole := record.Round().LastWhole(); asked || !record.WinInReach(final) || whole.Status() != run.Pass || whole.Work.Key == final.Key {
+	if whole := record.Round().LastWhole(); record.Final() || !record.WinInReach(final) || whole.Status() != run.Pass || whole.Work.Key == final.Key {
 		return nil
+	}
+	if r.crew == nil {
+		if err := r.hire(ctx); errors.As(err, new(*run.Refusal)) {
+			r.note(run.NoteUnchecked, "The whole could not be judged again: "+err.Error())
+			return nil
+		} else if err != nil {
+			return err
+		}
 	}
 	return r.judgeWhole(ctx, &record)
 }
@@ -149,7 +157,7 @@ func (r *round) push(ctx context.Context, head string, final run.Rev, s stack) e
 		if s, err = r.signed(ctx, head, s, r.workRef(record.Branch(""))); ctx.Err() != nil {
 			return context.Cause(ctx)
 		} else if err != nil {
-			return r.hold(ctx, run.ReasonLand, sentence(err))
+			return r.hold(ctx, final.Commit, run.ReasonLand, sentence(err))
 		}
 		final.Commit = s.tip
 		refs = append(refs, git.Update{Ref: r.branchRef(), Old: head, New: s.tip})
@@ -170,9 +178,9 @@ func (r *round) push(ctx context.Context, head string, final run.Rev, s stack) e
 	}, refs...)
 	if rejection := (*git.Rejection)(nil); len(refs) > 0 && errors.As(err, &rejection) {
 		if r.Target.Remote.Local() {
-			return r.hold(ctx, run.ReasonLand, "The checkout has uncommitted changes in the way: commit or stash them. ("+rejection.Output+")")
+			return r.hold(ctx, final.Commit, run.ReasonLand, "The checkout has uncommitted changes in the way: commit or stash them. ("+rejection.Output+")")
 		}
-		return r.hold(ctx, run.ReasonLand, "The branch's rules refused the push: "+rejection.Output)
+		return r.hold(ctx, final.Commit, run.ReasonLand, "The branch's rules refused the push: "+rejection.Output)
 	}
 	return err
 }
@@ -198,24 +206,18 @@ func (d *desk) signed(ctx context.Context, head string, s stack, via string) (st
 	return s, d.bench.Repo.Fetch(ctx, d.Target.Remote, map[string]string{d.branchRef(): s.tip})
 }
 
-// hold ends the round with its accepted work waiting on a branch of its own.
-func (r *round) hold(ctx context.Context, reason run.Reason, why string) error {
+// hold ends the round with work, its accepted pieces together, waiting on a branch of its own.
+func (r *round) hold(ctx context.Context, work string, reason run.Reason, why string) error {
 	record := r.snapshot()
-	rd := record.Round()
-	hold := run.Hold{Reason: reason, Why: why}
-	if work := rd.Combined.Commit; work != "" && rd.Hold == nil {
-		hold.Branch = r.shownBranch(record.Branch(""))
-		r.keep(r.workRef(record.Branch("")), work)
-		if record.Subject.Fork {
-			patch, err := r.bench.Repo.Patch(ctx, rd.Head.Commit, work)
-			if err != nil {
-				return err
-			}
-			hold.Patch = "patches/" + record.Mark().String() + ".patch"
-			r.edit(func(*run.Run, *run.Round) { r.desk.files[hold.Patch] = patch })
+	hold := run.Hold{Reason: reason, Why: why, Branch: r.shownBranch(record.Branch(""))}
+	r.keep(r.workRef(record.Branch("")), work)
+	if record.Subject.Fork {
+		patch, err := r.bench.Repo.Patch(ctx, r.head, work)
+		if err != nil {
+			return err
 		}
-	} else if rd.Hold != nil {
-		hold.Branch = rd.Hold.Branch
+		hold.Patch = "patches/" + record.Mark().String() + ".patch"
+		r.edit(func(*run.Run, *run.Round) { r.desk.files[hold.Patch] = patch })
 	}
 	r.edit(func(record *run.Run, _ *run.Round) {
 		record.End(time.Now())

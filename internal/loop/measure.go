@@ -114,13 +114,16 @@ func (r *round) measureBase(ctx context.Context, commit string, head run.Rev) (r
 	return base, err
 }
 
-// rerun runs the command gates on rev again if one of suspects is among them, and marks as flaky those that come out differently.
+// rerun runs the gates of suspects on rev again, and marks as flaky those that come out differently.
 func (r *round) rerun(ctx context.Context, rev run.Rev, head string, suspects []run.Check) error {
-	if !slices.ContainsFunc(suspects, func(c run.Check) bool { return c.Route == "" && !c.Flaky }) {
+	only := run.BrowserGates
+	if slices.ContainsFunc(suspects, func(c run.Check) bool { return c.Route == "" }) {
+		only = r.commandGates()
+	} else if len(suspects) == 0 {
 		return nil
 	}
-	return r.alone(rev.Key+" again", func() error {
-		again, err := r.gate(ctx, rev.Commit, head, r.commandGates())
+	return r.alone(rev.Key+" again "+only[0], func() error {
+		again, err := r.gate(ctx, rev.Commit, head, only)
 		if err == nil {
 			r.remember(rev, func(m run.Measurement) run.Measurement { return m.Rerun(again) })
 		}
@@ -129,7 +132,7 @@ func (r *round) rerun(ctx context.Context, rev run.Rev, head string, suspects []
 }
 
 // compare measures two commits and returns what got worse. Before anyone is
-// blamed for a command gate, it is run again on each side to see whether it is flaky.
+// blamed, the gate is run again to see whether it is flaky: a command gate on both sides.
 func (r *round) compare(ctx context.Context, from, to, head string) (before, after run.Rev, worse []run.Regression, err error) {
 	group, measuring := errgroup.WithContext(ctx)
 	for rev, commit := range map[*run.Rev]string{&before: from, &after: to} {
@@ -146,7 +149,9 @@ func (r *round) compare(ctx context.Context, from, to, head string) (before, aft
 	for _, suspect := range []run.Rev{after, before} {
 		var checks []run.Check
 		for _, w := range run.Worse(r.counted(before), r.counted(after)) {
-			checks = append(checks, w.After)
+			if suspect == after || w.After.Route == "" {
+				checks = append(checks, w.After)
+			}
 		}
 		if err := r.rerun(ctx, suspect, head, checks); err != nil {
 			return before, after, nil, err
@@ -158,31 +163,41 @@ func (r *round) compare(ctx context.Context, from, to, head string) (before, aft
 	return before, after, run.Worse(r.counted(before), r.counted(after)), nil
 }
 
-// withoutNewTests runs the gates on work with its new tests taken out, since a new test
-// file can patch or skip the old ones. It returns the exit-code gates that do not pass.
-func (r *round) withoutNewTests(ctx context.Context, work string, changes []git.Change) ([]run.Regression, error) {
+// withoutNewTests runs the gates on work with the tests added since head taken out, since a
+// new test file can patch or skip the old ones. It returns the exit-code gates that do not pass.
+func (r *round) withoutNewTests(ctx context.Context, head, work string) ([]run.Regression, error) {
+	if len(r.Gates) == 0 {
+		return nil, nil
+	}
+	changes, err := r.bench.Repo.Changes(ctx, head, work)
 	var added []string
 	for _, c := range changes {
 		if c.OldMode == git.ModeAbsent && fence.IsTest(c.Path) {
 			added = append(added, c.Path)
 		}
 	}
-	if len(r.Gates) == 0 || len(added) == 0 || len(added) == len(changes) {
-		return nil, nil
+	if len(added) == 0 || len(added) == len(changes) {
+		return nil, err
 	}
-	rd := r.now()
 	tree, err := r.bench.Repo.Without(ctx, work, added)
 	if err != nil {
 		return nil, err
 	}
-	commit, err := r.bench.Repo.Commit(ctx, tree, work, "Leave out the new tests\n", rd.Started)
+	commit, err := r.bench.Repo.Commit(ctx, tree, work, "Leave out the new tests\n", r.started)
 	if err != nil {
 		return nil, err
 	}
-	m, err := r.gate(ctx, commit, rd.Head.Commit, r.commandGates())
+	m, err := r.gate(ctx, commit, head, r.commandGates())
+	if err == nil && len(mustPass(m)) > 0 {
+		var again run.Measurement
+		again, err = r.gate(ctx, commit, head, r.commandGates())
+		m = m.Rerun(again)
+	}
 	var worse []run.Regression
 	for _, c := range mustPass(m) {
-		worse = append(worse, run.Regression{After: c})
+		if !c.Flaky {
+			worse = append(worse, run.Regression{After: c})
+		}
 	}
 	return worse, err
 }

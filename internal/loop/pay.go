@@ -22,7 +22,8 @@ func once[T any](ctx context.Context, r *round, key string, pay func() (T, error
 	if saved && call.Failure != "" {
 		return answer, judge.Failure(call.Failure)
 	} else if saved {
-		return answer, json.Unmarshal(call.Answer, &answer)
+		err = json.Unmarshal(call.Answer, &answer)
+		return answer, err
 	}
 
 	answer, err = pay()
@@ -80,9 +81,7 @@ func ask[T any](ctx context.Context, r *round, task agent.Task, check func(T) er
 func (r *round) charge(spend run.Spend) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
-	rd := r.run.Round()
-	rd.Charge(spend)
-	rd.Worked = time.Since(r.began)
+	r.run.Round().Charge(spend)
 }
 
 // heldBack is the share of the time budget that only critics may use, so that built work is always judged.

@@ -93,15 +93,16 @@ func (r *round) try(ctx context.Context, p run.Piece, start string, built built)
 	}
 
 	r.editPiece(p.ID, func(p *run.Piece) { p.Step = run.StepMeasure })
+	r.exportAhead(built.Commit)
 	var worse, worseAlone []run.Regression
-	head := r.now().Head.Commit
+	head := r.head
 	group, measuring := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
 		a.Start, a.Work, worse, err = r.compare(measuring, start, built.Commit, head)
 		return err
 	})
 	group.Go(func() (err error) {
-		worseAlone, err = r.withoutNewTests(measuring, built.Commit, diff.Changes)
+		worseAlone, err = r.withoutNewTests(measuring, head, built.Commit)
 		return err
 	})
 	if err := group.Wait(); err != nil {
@@ -121,7 +122,8 @@ func (r *round) try(ctx context.Context, p run.Piece, start string, built built)
 		a.Verdicts = []run.Verdict{judge.Regressed(c, diff, worseAlone, "The original tests must pass without the new ones. ")}
 	default:
 		r.editPiece(p.ID, func(p *run.Piece) { p.Step = run.StepJudge })
-		c.Changed = a.Pictures
+		r.combineAhead(p.ID, a)
+		c.Diff, c.Changed = diff, a.Pictures
 		a.Verdicts, err = r.panel().Hear(ctx, c)
 	}
 	return a, err
@@ -156,12 +158,7 @@ func retests(r *run.Run, p run.Piece) []run.Finding {
 
 // retestable returns each of findings once, leaving out those that no critic has a say in.
 func retestable(r *run.Run, findings []run.Finding) []run.Finding {
-	seen := map[string]bool{}
-	return slices.DeleteFunc(findings, func(f run.Finding) bool {
-		repeat := seen[f.ID]
-		seen[f.ID] = true
-		return repeat || f.Basis == run.BasisGate || r.IsDismissed(f.ID)
-	})
+	return slices.DeleteFunc(run.Distinct(findings), func(f run.Finding) bool { return f.Basis == run.BasisGate || r.IsDismissed(f.ID) })
 }
 
 // answerable returns the one piece that a finding falls to, or "". Of several that own its file, it is the last.

@@ -13,7 +13,6 @@ import (
 
 // plan has the lead split the work. It reports false if no usable plan came of it.
 func (r *round) plan(ctx context.Context) (bool, error) {
-	r.step(run.StepPlan)
 	plan, err := once(ctx, r, "lead", func() (plan agent.Plan, err error) {
 		task, err := r.leadTask(ctx)
 		if err != nil {

@@ -26,6 +26,8 @@ func (r *rules) planCheck() func(agent.Plan) error {
 			for _, c := range p.Criteria {
 				if r.Web == nil && (c.Method == run.ByBrowser || c.Method == run.ByScreenshot) {
 					err = errors.Join(err, fmt.Errorf("this project has no screens, so the method %s cannot observe “%s”", c.Method, c.Text))
+				} else if r.criterion(c).Method != c.Method {
+					err = errors.Join(err, fmt.Errorf("there is no %s gate called “%s”", c.Method, c.Gate))
 				}
 			}
 		}
@@ -139,6 +141,9 @@ func (r *rules) criterion(c agent.PlannedCriterion) run.Criterion {
 		criterion.Gate = known(c.Gate, run.BrowserGates)
 	case run.ByScreenshot:
 		criterion.Reference = known(c.Reference, r.references())
+	}
+	if c.Method.Measured() && c.Gate != "" && criterion.Gate == "" {
+		criterion.Method = run.BySource // No gate can settle it, so a critic must.
 	}
 	return criterion
 }

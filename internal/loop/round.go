@@ -19,13 +19,38 @@ type round struct {
 	kit
 	// diff is the pull request's own, if preflight has read it.
 	diff *judge.Diff
-	// began is when the time budget started to run, moved on by any time spent interrupted.
-	began time.Time
+	// head is the commit that the round began from, and started is the date on all its commits.
+	head    string
+	mark    run.Mark
+	started time.Time
+	// opened is when work on the round began, and began when its time budget did, both moved on by any interruption.
+	opened, began time.Time
 
+	ahead *lookahead
 	// saves are the pushes that run beside the next free step.
 	saves sync.WaitGroup
 	// measuring holds the one measurement of each tree, under way or done.
 	measuring sync.Map
+	// laid holds each piece as it was committed on each parent.
+	laid sync.Map
+}
+
+// newRound takes up the latest round of the desk's run.
+func (d *desk) newRound(rules *rules) *round {
+	record := d.snapshot()
+	rd := record.Round()
+	opened := time.Now().Add(-rd.Worked)
+	return &round{desk: d, rules: rules, head: rd.Head.Commit, mark: record.Mark(), started: rd.Started, opened: opened, began: opened.Add(rd.Prepared)}
+}
+
+// edit also keeps the round's time.
+func (r *round) edit(change func(*run.Run, *run.Round)) {
+	r.desk.edit(func(record *run.Run, rd *run.Round) {
+		if rd.Step != run.StepDone {
+			rd.Worked = time.Since(r.opened)
+		}
+		change(record, rd)
+	})
 }
 
 // play takes the round from wherever it stands to its end.
@@ -38,26 +63,32 @@ func (r *round) play(ctx context.Context) error {
 	if err := r.hire(ctx); err != nil {
 		return err
 	}
-	rd := r.now()
-	planned := rd.Step != run.StepBaseline && rd.Step != run.StepPlan
-	if !planned {
+	r.ahead = newLookahead(ctx)
+	defer r.ahead.stop()
+	switch r.now().Step {
+	case run.StepBaseline:
+		r.exportAhead(r.head)
 		if err := r.baseline(ctx); err != nil {
 			return err
 		}
-	}
-	r.began = time.Now().Add(-rd.Worked)
-	if !planned {
+		r.began = time.Now()
+		r.edit(func(_ *run.Run, rd *run.Round) { rd.Step, rd.Prepared = run.StepPlan, rd.Worked })
+		fallthrough
+	case run.StepPlan:
+		r.cloneAhead()
 		if ok, err := r.plan(ctx); err != nil {
 			return err
 		} else if !ok {
-			return r.land(ctx, false)
+			break
 		}
-	}
-	if err := r.build(ctx); err != nil {
-		return err
-	}
-	if err := r.integrate(ctx); err != nil {
-		return err
+		fallthrough
+	case run.StepBuild, run.StepIntegrate:
+		if err := r.build(ctx); err != nil {
+			return err
+		}
+		if err := r.integrate(ctx); err != nil {
+			return err
+		}
 	}
 	return r.land(ctx, false)
 }

@@ -40,7 +40,7 @@ func (d *desk) undo(ctx context.Context, c run.Command) (string, error) {
 
 func (d *desk) revert(ctx context.Context, c run.Command, pieces []run.Piece) error {
 	repo := d.bench.Repo
-	head, err := d.head(ctx)
+	head, err := d.tip(ctx)
 	if err != nil {
 		return err
 	}

@@ -190,7 +190,7 @@ func (r *Run) Absorb(stored Run, now time.Time) {
 		}
 	}
 	r.applyDismissals()
-	if stored.Number == r.Number && stored.Halted() && !r.Halted() {
+	if stored.Number == r.Number && r.Round() != nil && stored.Halted() && !r.Halted() {
 		r.halt(stored.Reason, stored.StoppedBy, now)
 		r.Reported = false
 	}

@@ -106,6 +106,17 @@ func SortFindings(fs []Finding) {
 	slices.SortStableFunc(fs, func(a, b Finding) int { return rank(a) - rank(b) })
 }
 
+// Distinct returns fs with the most important first, and only the most important of those that share an ID.
+func Distinct(fs []Finding) []Finding {
+	SortFindings(fs)
+	seen := map[string]bool{}
+	return filter(fs, func(f Finding) bool {
+		first := !seen[f.ID]
+		seen[f.ID] = true
+		return first
+	})
+}
+
 // A Dismissal is a writer's decision that a finding or a fault does not count.
 type Dismissal struct {
 	ID  string `json:"id"`

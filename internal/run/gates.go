@@ -8,11 +8,22 @@ import (
 // Measurement returns what was measured of rev: nothing, if it has not been.
 func (r *Run) Measurement(rev Rev) Measurement { return r.Measured[rev.Key] }
 
+// Leftovers are the paths that any measured build has made and git does not ignore.
+func (r *Run) Leftovers() []string {
+	var paths []string
+	for _, m := range r.Measured {
+		paths = append(paths, m.Leftovers...)
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
 // Excused reports whether f does not count against rd: the merge base has it too, or a writer dismissed it.
+// A broken route is never excused, because the other gates cannot see past it.
 func (r *Run) Excused(rd *Round, f Fault) bool {
 	id := f.ID()
 	_, inherited := slices.BinarySearch(rd.Inherited, id)
-	return inherited || r.IsDismissed(id)
+	return f.Gate != GateRoute && (inherited || r.IsDismissed(id))
 }
 
 // Counted returns the measurement of rev as it counts in rd: without excused

@@ -14,6 +14,9 @@ func (r *Run) enter(rd *Round) {
 				if known.State == Fixed {
 					known.State, known.FixedBy = Open, ""
 				}
+				if f.Rejects() && !known.Rejects() {
+					known.Priority, known.Basis, known.Text = f.Priority, f.Basis, f.Text
+				}
 				continue
 			}
 			f.State, f.Review, f.Round, f.Piece = Open, review.Key, rd.Number, review.Piece.ID
@@ -79,10 +82,10 @@ func (r *Run) Dismiss(c Command) (Dismissal, *Refusal) {
 		open = append(open, Dismissal{ID: f.ID, Text: f.Text, Faults: f.Faults})
 	}
 	rd := r.Round()
+	listed := map[string]bool{}
 	for _, f := range r.Counted(rd, rd.Tip()).Faults {
-		// A broken route is never excused: the other gates cannot see past it.
-		if f.Gate != GateRoute && !slices.ContainsFunc(open, func(d Dismissal) bool { return d.ID == f.ID() }) {
-			open = append(open, Dismissal{ID: f.ID(), Text: f.Text})
+		if id := f.ID(); f.Gate != GateRoute && !listed[id] {
+			open, listed[id] = append(open, Dismissal{ID: id, Text: f.Text}), true
 		}
 	}
 	word, why, _ := strings.Cut(Normalise(c.Text), " ")

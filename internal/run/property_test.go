@@ -33,7 +33,7 @@ func drawAttempts(t *rapid.T) []Attempt {
 	}
 	v.Criteria = []Assessment{{ID: material.ID, Status: mostly.Draw(t, "retest")}}
 	v.Derive(mostly.Draw(t, "claimed"))
-	return []Attempt{{Verdicts: []Verdict{v}}}
+	return []Attempt{{Work: Rev{Key: "final"}, Verdicts: []Verdict{v}}}
 }
 
 // No order of commands, repeats and outcomes wins with a gate that did not pass, or starts a round that nobody asked for.

@@ -37,8 +37,10 @@ type Round struct {
 	Step     Step      `json:"step"`
 	Started  time.Time `json:"started"`
 	Ended    time.Time `json:"ended,omitzero"`
-	// Worked is how much of the time budget is used; time spent interrupted is not.
-	Worked time.Duration `json:"worked,omitempty"`
+	// Worked is how long the round has taken, less any time spent interrupted.
+	// Prepared is the part of that before the plan, which the time budget does not count.
+	Worked   time.Duration `json:"worked,omitempty"`
+	Prepared time.Duration `json:"prepared,omitempty"`
 	// Tokens and Minutes are the round's budget.
 	Tokens  int64   `json:"tokens"`
 	Minutes float64 `json:"minutes"`

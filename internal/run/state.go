@@ -6,12 +6,13 @@ import (
 )
 
 // End closes the latest round's books: its findings enter the ledger, and its saved answers are let go.
+// Repeating it takes in any verdict given since.
 func (r *Run) End(now time.Time) {
 	rd := r.Round()
-	if rd.Step == StepDone {
-		return
+	if rd.Step != StepDone {
+		rd.Step, rd.Ended = StepDone, now
 	}
-	rd.Step, rd.Ended, rd.Calls = StepDone, now, nil
+	rd.Calls = nil
 	for i := range rd.Pieces {
 		rd.Pieces[i].Step = ""
 	}
@@ -58,7 +59,7 @@ func (r *Run) decide() {
 	switch {
 	case rd.Hold != nil:
 		r.State, r.Reason = Waiting, rd.Hold.Reason
-	case clean && len(unfinished) == 0 && whole.Status() == Pass:
+	case clean && len(unfinished) == 0 && whole.Status() == Pass && whole.Work.Key == rd.Final.Key:
 		r.State, r.Reason = Won, ""
 		for i, f := range r.Findings {
 			if f.State == Open && f.Basis == BasisGate {

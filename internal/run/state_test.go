@@ -12,7 +12,7 @@ func gates(status Status) Measurement {
 }
 
 func judged(status Status, findings ...Finding) []Attempt {
-	return []Attempt{{Verdicts: []Verdict{{By: Critic, Status: status, Findings: findings}}}}
+	return []Attempt{{Work: Rev{Key: "final"}, Verdicts: []Verdict{{By: Critic, Status: status, Findings: findings}}}}
 }
 
 var material = Finding{ID: "f-0000aaaa", Priority: Material, Basis: BasisBrand, Text: "Wrong green.", Path: "app.css"}
@@ -77,6 +77,7 @@ func TestStateAfterARound(t *testing.T) {
 		}, Won, ""},
 		{"a rejected piece", 3, func(_ *Run, rd *Round) { rd.Pieces[0].State = Rejected }, Waiting, ReasonContinue},
 		{"a dropped piece", 3, func(_ *Run, rd *Round) { rd.Pieces[0].State = Dropped }, Waiting, ReasonContinue},
+		{"some other tree was judged", 3, func(_ *Run, rd *Round) { rd.Whole[0].Work.Key = "earlier" }, Waiting, ReasonContinue},
 		{"the whole was not judged", 3, func(_ *Run, rd *Round) { rd.Whole = nil }, Waiting, ReasonContinue},
 		{"the whole's critic crashed", 3, func(_ *Run, rd *Round) { rd.Whole = judged(Unverified) }, Waiting, ReasonContinue},
 		{"a cap is no win", 1, func(_ *Run, rd *Round) { rd.Whole = judged(Fail) }, Stopped, ReasonRoundCap},

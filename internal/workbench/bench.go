@@ -20,6 +20,7 @@ type Bench struct {
 	ref, lockRef string
 	until        atomic.Pointer[time.Time]               // when our claim lapses; read without waiting for a push
 	lose         atomic.Pointer[context.CancelCauseFunc] // ends the context that Keep returned
+	latest       atomic.Value                            // commit, also read without waiting
 
 	mu         sync.Mutex
 	commit     string
@@ -39,9 +40,8 @@ func (s *Store) Ref(name string) string { return s.prefix + "/" + name }
 
 // Commit is the commit of the files, and empty if there are none.
 func (b *Bench) Commit() string {
-	b.mu.Lock()
-	defer b.mu.Unlock()
-	return b.commit
+	commit, _ := b.latest.Load().(string)
+	return commit
 }
 
 // Read returns one of the files, or nil if there is no such file.
@@ -64,6 +64,7 @@ func (b *Bench) Look(ctx context.Context, patterns ...string) (map[string]string
 	refs, err := b.look(ctx, patterns)
 	if err == nil {
 		b.commit = refs[b.ref]
+		b.latest.Store(b.commit)
 	}
 	return refs, err
 }
@@ -184,6 +185,7 @@ func (b *Bench) Put(ctx context.Context, p Put) error {
 	}
 	b.commit, b.lockCommit, b.claim = commit, lockCommit, next
 	b.until.Store(&next.Until)
+	b.latest.Store(commit)
 	return nil
 }
 

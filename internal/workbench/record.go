@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"math"
 	"os"
 	"path"
 	"path/filepath"
@@ -105,7 +106,7 @@ func (b *Bench) Files(ctx context.Context, r *run.Run, dir string) (map[string][
 		return found
 	}
 	maps.Copy(files, unstored(shots, maxShots))
-	maps.Copy(files, unstored(shown, maxBytes))
+	maps.Copy(files, unstored(shown, math.MaxInt))
 	return files, nil
 }
 
