@@ -92,7 +92,7 @@ func TestAMonorepoWithASubmoduleAndABaseThatHasMovedOn(t *testing.T) {
 	files := project("dir: web\n")
 	files[".github/gauntlet.yml"] = strings.Replace(files[".github/gauntlet.yml"], "'true'", "test -f index.html", 1)
 	files["web/index.html"], files[".gitattributes"] = "Soup\n", "gen/** linguist-generated\n"
-	files["agent.sh"] = strings.Replace(agent, "case $request in", "case $request in\n*NEWS*|*GENERATED*) exit 1 ;;", 1)
+	files["agent.sh"] = strings.Replace(cook, "case $request in", "case $request in\n*NEWS*|*GENERATED*) exit 1 ;;", 1)
 	s := newScene(t, files, func(p *hub.Proposal) {
 		p.Branch = "Feat/grüße#1"
 		for n := range 301 {

@@ -29,7 +29,7 @@ func must[T any](v T, err error) T {
 }
 
 // Each round the lead plans one piece and the builder adds a line. The critic of the whole finds the same thing wrong each time.
-const agent = `request=$(tr -d ' \n')
+const cook = `request=$(tr -d ' \n')
 case $request in
 *'"role":"lead"'*) echo '{"bar": "Hot soup.", "pieces": [{"id": "salt", "title": "Salt", "paths": ["soup.md"], "criteria": [{"text": "It is salted.", "method": "source"}]}]}' ;;
 *'"role":"builder"'*) echo Salt >>soup.md; echo '{"outcome": "changed"}' ;;
@@ -45,7 +45,7 @@ func project(more string) hub.Files {
 	return hub.Files{
 		".github/gauntlet.yml": "build: 'true'\nbrief: {brand: [brand.md]}\nagents: {default: {harness: command, command: sh agent.sh}}\n" + more,
 		"brand.md":             "Soup is served hot.\n",
-		"agent.sh":             agent,
+		"agent.sh":             cook,
 	}
 }
 
