@@ -36,7 +36,9 @@ func (m Machine) Sandboxes(ctx context.Context, scratch string, remote git.Remot
 // Tools returns the machine's toolbox.
 func (m Machine) Tools() *toolbox.Box {
 	box := toolbox.Open(m.Operator.CacheDir)
-	box.Say = m.Say
+	if m.Say != nil {
+		box.Say = m.Say
+	}
 	return box
 }
 
@@ -48,8 +50,8 @@ func (m Machine) Allows(tokens int64) int64 {
 	return tokens
 }
 
-// Budget returns a budget with those limits, and the operator's ceiling for the day.
-func (m Machine) Budget(limits meter.Limits) *meter.Budget {
+// NewBudget returns a budget with those limits, and the operator's ceiling for the day.
+func (m Machine) NewBudget(limits meter.Limits) *meter.Budget {
 	limits.Daily, limits.Day = m.Operator.DayTokens, m.Day
 	if m.Day == nil {
 		limits.Day = meter.DayFile(filepath.Join(m.Operator.CacheDir, "day"))

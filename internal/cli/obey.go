@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"log/slog"
 
+	"gauntlet/internal/agent"
 	"gauntlet/internal/config"
 	"gauntlet/internal/git"
 	"gauntlet/internal/loop"
@@ -42,6 +43,7 @@ func (e *Env) obey(ctx context.Context, c run.Command, base string) error {
 	pages := pageFolder{top: here.top, slug: target.Subject.Slug()}
 	live := e.watch(ctx, pages, c.Verb == run.Start || c.Verb == run.Continue)
 	l.Log = slog.New(live)
+	l.Say = func(text string) { l.Log.Info(text) }
 	l.Progress = live.show
 	l.Report = func(_ context.Context, rec workbench.Record) error {
 		live.show(rec)
@@ -81,7 +83,7 @@ func (e *Env) obey(ctx context.Context, c run.Command, base string) error {
 
 func (e *Env) loop(target loop.Target) (*loop.Loop, error) {
 	operator, err := config.FromEnv(e.Environ)
-	return &loop.Loop{Operator: operator, Target: target}, err
+	return &loop.Loop{Machine: agent.Machine{Operator: operator}, Target: target}, err
 }
 
 // target describes the current branch to the loop. Only a start gives a base and a goal; later commands use the record's.

@@ -50,6 +50,7 @@ New here? Run "gauntlet init", commit what it writes, then "gauntlet run".`,
 	group(groupIdea, "Before anything is built:", debateCommand(env), decideCommand(env), promptCommand(env))
 	group(groupTools, "Tools:",
 		measureCommand(env),
+		calibrateCommand(env),
 		lockCommand(env),
 	)
 	group(groupSetup, "Set up:",

@@ -43,7 +43,7 @@ func (s *sitting) hire(ctx context.Context, spent run.Spend, roles ...run.Role) 
 	if err := s.unpack(ctx); err != nil {
 		return err
 	}
-	budget := s.Budget(meter.Limits{Round: s.Allows(s.cfg.Budget.Tokens), Spent: spent.Tokens(), Unjudged: true})
+	budget := s.NewBudget(meter.Limits{Round: s.Allows(s.cfg.Budget.Tokens), Spent: spent.Tokens(), Unjudged: true})
 	if budget.DaySpent() {
 		return agent.ErrDaySpent
 	}

@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"gauntlet/internal/agent"
 	"gauntlet/internal/debate"
 	"gauntlet/internal/github"
 	"gauntlet/internal/publish"
@@ -40,7 +39,7 @@ func (j *job) companion(ctx context.Context) (out Outcome, err error) {
 // room describes an issue or a pull request to the debate.
 func (j *job) room(number int) *debate.Room {
 	return &debate.Room{
-		Machine: agent.Machine{Operator: j.Operator, Day: j.Day, Hide: j.Hide, Say: func(text string) { j.log.Info(text) }},
+		Machine: j.machine(),
 		Remote:  j.Repo.Remote(), Name: strconv.Itoa(number), Issues: j.otherIssues, Report: j.pub.Debate,
 	}
 }

@@ -61,7 +61,7 @@ func (j *job) command(ctx context.Context) (Outcome, error) {
 	}
 	show, stop := j.pub.Follow(ctx)
 	defer stop()
-	l := &loop.Loop{Operator: j.Operator, Day: j.Day, Hide: j.Hide, Log: j.log, Target: j.target(pull), Progress: show, Report: j.pub.Report}
+	l := &loop.Loop{Machine: j.machine(), Log: j.log, Target: j.target(pull), Progress: show, Report: j.pub.Report}
 
 	objection, err := j.objection(ctx, pull)
 	if err != nil {

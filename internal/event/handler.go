@@ -5,6 +5,7 @@ import (
 	"context"
 	"log/slog"
 
+	"gauntlet/internal/agent"
 	"gauntlet/internal/config"
 	"gauntlet/internal/github"
 	"gauntlet/internal/meter"
@@ -47,6 +48,10 @@ type job struct {
 func (h *Handler) job(req Request) *job {
 	log := cmp.Or(h.Log, slog.New(slog.DiscardHandler))
 	return &job{h, req, &publish.Publisher{Repo: h.Repo, Number: req.Number, Live: h.Webhooks, Log: log}, log, map[string]bool{}}
+}
+
+func (j *job) machine() agent.Machine {
+	return agent.Machine{Operator: j.Operator, Day: j.Day, Hide: j.Hide, Say: func(text string) { j.log.Info(text) }}
 }
 
 func (j *job) isWriter(ctx context.Context, login string) (bool, error) {

@@ -41,10 +41,7 @@ func (d *desk) begin(ctx context.Context, c run.Command) error {
 	}
 	rd := next.Round()
 	rd.Head.Commit, rd.MergeBase.Commit, rd.Rules = pin.head, pin.mergeBase, pin.rules
-	rd.Tokens, rd.Minutes = rules.Budget.Tokens, rules.Budget.Minutes
-	if ceiling := d.Operator.RoundTokens; ceiling > 0 {
-		rd.Tokens = min(rd.Tokens, ceiling)
-	}
+	rd.Tokens, rd.Minutes = d.Allows(rules.Budget.Tokens), rules.Budget.Minutes
 	diff, err := rules.survey(ctx, d.bench.Repo, rd)
 	if err != nil {
 		return err

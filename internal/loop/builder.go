@@ -130,6 +130,9 @@ func (r *round) addDiff(ctx context.Context, prompt *agent.Prompt, tag string, a
 
 func (r *rules) commands() []string {
 	commands := []string{"build: " + r.Build}
+	if r.Dir != "." {
+		commands = slices.Insert(commands, 0, "These run in "+r.Dir+".")
+	}
 	for _, g := range r.Gates {
 		commands = append(commands, g.Name+": "+g.Run)
 	}

@@ -31,16 +31,16 @@ func (l *Loop) Doctor(ctx context.Context, cfg *config.Config) []Diagnosis {
 	if cfg.Web != nil {
 		path, err := browser.Find(l.Operator.Browser)
 		if err == nil {
-			_, err = l.toolbox().Axe(ctx)
+			_, err = l.Tools().Axe(ctx)
 		}
 		found = append(found, Diagnosis{"browser", path, err})
 	}
-	crew := agent.NewCrew(agent.Options{Tools: l.toolbox(), Config: *cfg, Operator: l.Operator})
+	crew := agent.NewCrew(agent.Options{Tools: l.Tools(), Config: *cfg, Operator: l.Operator})
 	found = append(found, Diagnosis{"agents", "installed, with their keys set", crew.Ready(ctx, roles(*cfg)...)})
 	if l.Operator.DayTokens > 0 {
 		d := Diagnosis{Name: "budget", Detail: fmt.Sprintf("under the day's ceiling of %d tokens", l.Operator.DayTokens)}
-		if l.newBudget(meter.Limits{}).DaySpent() {
-			d.Err = errDaySpent
+		if l.NewBudget(meter.Limits{}).DaySpent() {
+			d.Err = agent.ErrDaySpent
 		}
 		found = append(found, d)
 	}
@@ -59,7 +59,7 @@ func (l *Loop) trySandbox(ctx context.Context) error {
 		return err
 	}
 	defer sandbox.Remove(scratch)
-	host, err := l.sandboxes(ctx, scratch)
+	host, err := l.Sandboxes(ctx, scratch, l.Target.Remote)
 	if err != nil {
 		return err
 	}

@@ -16,7 +16,6 @@ import (
 	"gauntlet/internal/meter"
 	"gauntlet/internal/run"
 	"gauntlet/internal/sandbox"
-	"gauntlet/internal/toolbox"
 	"gauntlet/internal/workspace"
 )
 
@@ -44,7 +43,7 @@ func (r *round) unpack(ctx context.Context) (err error) {
 	r.saving.Lock()
 	r.pictures = pictures
 	r.saving.Unlock()
-	if k.host, err = r.sandboxes(ctx, k.scratch); err != nil {
+	if k.host, err = r.Sandboxes(ctx, k.scratch, r.Target.Remote); err != nil {
 		return refuse(ctx, err)
 	}
 	cache, operator := filepath.Join(r.bench.Dir, "setup"), r.Operator
@@ -55,47 +54,19 @@ func (r *round) unpack(ctx context.Context) (err error) {
 	if k.project, err = workspace.Open(k.host, r.bench.Repo, r.Config, operator, k.scratch, cache); err != nil {
 		return err
 	}
-	k.gates, err = gate.New(ctx, k.host, r.Config, r.Operator, r.toolbox(), pictures)
+	k.gates, err = gate.New(ctx, k.host, r.Config, r.Operator, r.Tools(), pictures)
 	return refuse(ctx, err)
-}
-
-func (l *Loop) sandboxes(ctx context.Context, scratch string) (*sandbox.Host, error) {
-	op := l.Operator
-	hide := append([]string{op.CacheDir}, l.Hide...)
-	if l.Target.Remote.Local() {
-		hide = append(hide, l.Target.Remote.URL)
-	}
-	return sandbox.Open(ctx, sandbox.Options{Dir: scratch, Mounts: op.Mounts, Private: op.Private, Hide: hide})
-}
-
-func (l *Loop) toolbox() *toolbox.Box {
-	box := toolbox.Open(l.Operator.CacheDir)
-	box.Say = func(message string) { l.log().Info(message) }
-	if l.Say != nil {
-		box.Say = l.Say
-	}
-	return box
 }
 
 // hire readies the agents and their budget, or refuses.
 func (r *round) hire(ctx context.Context) error {
 	rd := r.now()
-	r.budget = r.newBudget(meter.Limits{Round: rd.Tokens, Spent: rd.Total().Tokens(), Allowed: r.bench.Held})
+	r.budget = r.NewBudget(meter.Limits{Round: rd.Tokens, Spent: rd.Total().Tokens(), Allowed: r.bench.Held})
 	if len(rd.Calls) == 0 && r.budget.DaySpent() {
-		return errDaySpent
+		return agent.ErrDaySpent
 	}
-	r.crew = agent.NewCrew(agent.Options{Host: r.host, Tools: r.toolbox(), Config: r.Config, Operator: r.Operator, Budget: r.budget, Scratch: r.scratch})
+	r.crew = agent.NewCrew(agent.Options{Host: r.host, Tools: r.Tools(), Config: r.Config, Operator: r.Operator, Budget: r.budget, Scratch: r.scratch})
 	return refuse(ctx, r.crew.Ready(ctx, roles(r.Config)...))
-}
-
-var errDaySpent = &run.Refusal{Why: "The operator's ceiling on tokens for today is spent.", Cure: "Ask again after midnight UTC, or raise GAUNTLET_MAX_DAY_TOKENS."}
-
-// newBudget adds the operator's ceiling to a round's limits.
-func (l *Loop) newBudget(limits meter.Limits) *meter.Budget {
-	if limits.Daily, limits.Day = l.Operator.DayTokens, l.Day; l.Day == nil {
-		limits.Day = meter.DayFile(filepath.Join(l.Operator.CacheDir, "day"))
-	}
-	return meter.NewBudget(limits)
 }
 
 // roles are those that a round of cfg can call on.

@@ -12,24 +12,17 @@ import (
 	"context"
 	"log/slog"
 
-	"gauntlet/internal/config"
+	"gauntlet/internal/agent"
 	"gauntlet/internal/git"
-	"gauntlet/internal/meter"
 	"gauntlet/internal/run"
 	"gauntlet/internal/workbench"
 )
 
 // A Loop works on one branch.
 type Loop struct {
-	Operator config.Operator
-	Target   Target
-	// Day counts tokens against the operator's daily ceiling. If nil, a file in the cache does.
-	Day meter.Day
-	// Hide lists folders, besides the cache and a local checkout, that no sandbox may see.
-	Hide []string
-	Log  *slog.Logger
-	// Say, if set, is told in place of Log when a tool is about to be installed.
-	Say func(string)
+	agent.Machine
+	Target Target
+	Log    *slog.Logger
 
 	// Progress is given the record each time it changes, by the lock's holder. It must not block.
 	Progress func(workbench.Record)

@@ -61,7 +61,7 @@ func (s *supervisor) run() (ending, error) {
 	for i := range files {
 		files[i] = uintptr(commandFD + i)
 	}
-	pid, err := s.start(s.Argv, files)
+	pid, err := s.start(s.Argv, "", files)
 	if err != nil {
 		return ending{}, err
 	}
@@ -121,12 +121,12 @@ func (s *supervisor) prepare() (err error) {
 	return nil
 }
 
-func (s *supervisor) start(argv []string, files []uintptr) (pid int, err error) {
+func (s *supervisor) start(argv []string, dir string, files []uintptr) (pid int, err error) {
 	program, err := exec.LookPath(argv[0])
 	if err != nil {
 		return 0, err
 	}
-	pid, err = syscall.ForkExec(program, argv, &syscall.ProcAttr{Env: s.Env, Files: files, Sys: &syscall.SysProcAttr{Setsid: true}})
+	pid, err = syscall.ForkExec(program, argv, &syscall.ProcAttr{Dir: dir, Env: s.Env, Files: files, Sys: &syscall.SysProcAttr{Setsid: true}})
 	if err != nil {
 		return 0, fmt.Errorf("running %s: %w", program, err)
 	}

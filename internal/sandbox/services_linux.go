@@ -3,6 +3,7 @@ package sandbox
 import (
 	"fmt"
 	"os"
+	"path"
 	"strconv"
 	"time"
 
@@ -15,7 +16,7 @@ const (
 )
 
 func (s *supervisor) startService(service Service) error {
-	pid, err := s.start(Shell(service.Start), []uintptr{os.Stdin.Fd(), serviceLogFD, serviceLogFD})
+	pid, err := s.start(Shell(service.Start), path.Join(RepoDir, service.Dir), []uintptr{os.Stdin.Fd(), serviceLogFD, serviceLogFD})
 	if err != nil {
 		return err
 	}

@@ -76,6 +76,8 @@ type Mount struct{ From, To string }
 type Service struct {
 	Start string
 	Port  int
+	// Dir is where it starts, relative to RepoDir, wherever the command does.
+	Dir string
 }
 
 // A Dialer opens the far end of a forwarded connection.

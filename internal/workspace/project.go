@@ -31,9 +31,10 @@ type Project struct {
 	scratch string
 	cache   string
 
+	exports sync.Map // by commit, a func that returns its folder
+
 	mu       sync.Mutex
-	exports  map[string]string // by commit
-	inUse    []*flock.Flock    // keep set-ups from being evicted
+	inUse    []*flock.Flock // keep set-ups from being evicted
 	removing sync.WaitGroup
 }
 
@@ -45,7 +46,7 @@ func Open(host *sandbox.Host, repo *git.Repo, cfg config.Config, op config.Opera
 	if err != nil {
 		return nil, fmt.Errorf("making the workspaces' folder: %w", err)
 	}
-	return &Project{host: host, repo: repo, cfg: cfg, op: op, scratch: scratch, cache: cache, exports: map[string]string{}}, nil
+	return &Project{host: host, repo: repo, cfg: cfg, op: op, scratch: scratch, cache: cache}, nil
 }
 
 // Close removes every working copy. Their sandboxes must have ended.
@@ -61,20 +62,17 @@ func (p *Project) Close() error {
 // ReadOnly returns a folder with the files of commit and no .git, which the lead
 // and critics can share. It must only be mounted read-only, and lasts until Close.
 func (p *Project) ReadOnly(ctx context.Context, commit string) (string, error) {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	if dir, ok := p.exports[commit]; ok {
+	export, _ := p.exports.LoadOrStore(commit, sync.OnceValues(func() (string, error) {
+		dir, err := sandbox.NewDir(p.scratch, "")
+		if err == nil {
+			err = p.repo.Export(ctx, commit, dir)
+		}
+		if err != nil {
+			return "", fmt.Errorf("exporting %.7s: %w", commit, err)
+		}
 		return dir, nil
-	}
-	dir, err := sandbox.NewDir(p.scratch, "")
-	if err == nil {
-		err = p.repo.Export(ctx, commit, dir)
-	}
-	if err != nil {
-		return "", fmt.Errorf("exporting %.7s: %w", commit, err)
-	}
-	p.exports[commit] = dir
-	return dir, nil
+	}))
+	return export.(func() (string, error))()
 }
 
 // spec is what set-up and every later step have in common.

@@ -68,7 +68,7 @@ func (w *Workspace) Spec() sandbox.Spec {
 	spec := p.spec(w.dir)
 	spec.Network = sandbox.Network{Hosts: p.cfg.Network}
 	for _, service := range p.cfg.Services {
-		spec.Services = append(spec.Services, sandbox.Service(service))
+		spec.Services = append(spec.Services, sandbox.Service{Start: service.Start, Port: service.Port, Dir: p.cfg.Dir})
 	}
 	return spec
 }
