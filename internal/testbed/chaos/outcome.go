@@ -18,7 +18,7 @@ type outcome struct {
 	Comments, Reviews, Notes, Checks, Commits, Branches []string
 }
 
-// incidentals are what may differ: names, hashes, time, and the cost of steps that were cut short.
+// incidentals are what may differ: names, hashes, time, and tokens, which steps that were cut short add to (see checkRecord).
 var incidentals = []struct {
 	pattern *regexp.Regexp
 	with    string
@@ -29,6 +29,7 @@ var incidentals = []struct {
 	{regexp.MustCompile(`[\d,]+( of [\d,]+)? tokens`), "N tokens"},
 	{regexp.MustCompile(`\b[\d.]+ (s|min)\b`), "TIME"},
 	{regexp.MustCompile(`(?m)^\| (lead|builder|critic) \| [\d,]+ \| [\d,]+ \|`), "| $1 | N | N |"},
+	{regexp.MustCompile(`\| [\d,]+ \| TIME \|`), "| N | TIME |"},
 }
 
 func observe(pull *hub.Pull) (o outcome) {
