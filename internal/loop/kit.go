@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
-	"unicode"
 
 	"gauntlet/internal/agent"
 	"gauntlet/internal/config"
@@ -44,7 +42,7 @@ func (r *round) unpack(ctx context.Context) (err error) {
 	r.pictures = pictures
 	r.saving.Unlock()
 	if k.host, err = r.Sandboxes(ctx, k.scratch, r.Target.Remote); err != nil {
-		return refuse(ctx, err)
+		return run.Refuse(ctx, err)
 	}
 	cache, operator := filepath.Join(r.bench.Dir, "setup"), r.Operator
 	if s := r.Target.Subject; s.Fork {
@@ -55,7 +53,7 @@ func (r *round) unpack(ctx context.Context) (err error) {
 		return err
 	}
 	k.gates, err = gate.New(ctx, k.host, r.Config, r.Operator, r.Tools(), pictures)
-	return refuse(ctx, err)
+	return run.Refuse(ctx, err)
 }
 
 // hire readies the agents and their budget, or refuses.
@@ -66,7 +64,7 @@ func (r *round) hire(ctx context.Context) error {
 		return agent.ErrDaySpent
 	}
 	r.crew = agent.NewCrew(agent.Options{Host: r.host, Tools: r.Tools(), Config: r.Config, Operator: r.Operator, Budget: r.budget, Scratch: r.scratch})
-	return refuse(ctx, r.crew.Ready(ctx, roles(r.Config)...))
+	return run.Refuse(ctx, r.crew.Ready(ctx, roles(r.Config)...))
 }
 
 // roles are those that a round of cfg can call on.
@@ -115,21 +113,4 @@ func (r *round) readOnly(ctx context.Context, role run.Role, commit string) (spe
 	}
 	spec.Repo, err = r.project.ReadOnly(ctx, commit)
 	return spec, err
-}
-
-// refuse makes a refusal of an error whose text names its cure.
-func refuse(ctx context.Context, err error) error {
-	if err == nil || ctx.Err() != nil {
-		return err
-	}
-	return &run.Refusal{Why: sentence(err)}
-}
-
-// sentence gives an error's text a capital and a full stop.
-func sentence(err error) string {
-	text := []rune(strings.TrimSuffix(err.Error(), "."))
-	if first, _, _ := strings.Cut(string(text), " "); !strings.ContainsAny(first, "./_") {
-		text[0] = unicode.ToUpper(text[0])
-	}
-	return string(text) + "."
 }

@@ -157,7 +157,7 @@ func (r *round) push(ctx context.Context, head string, final run.Rev, s stack) e
 		if s, err = r.signed(ctx, head, s, r.workRef(record.Branch(""))); ctx.Err() != nil {
 			return context.Cause(ctx)
 		} else if err != nil {
-			return r.hold(ctx, final.Commit, run.ReasonLand, sentence(err))
+			return r.hold(ctx, final.Commit, run.ReasonLand, run.Sentence(err))
 		}
 		final.Commit = s.tip
 		refs = append(refs, git.Update{Ref: r.branchRef(), Old: head, New: s.tip})

@@ -105,9 +105,9 @@ func (r *round) blame(role run.Role, err error) error {
 	case errors.Is(err, meter.ErrBudget):
 		r.note(run.NoteEvent, "The round's token budget ran out.")
 	case errors.Is(err, meter.ErrKey) && role == run.Lead:
-		return &run.Refusal{Why: sentence(err)}
+		return &run.Refusal{Why: run.Sentence(err)}
 	case errors.Is(err, meter.ErrKey):
-		r.note(run.NotePerson, sentence(err))
+		r.note(run.NotePerson, run.Sentence(err))
 	}
 	r.log().Warn("an agent gave no answer", "role", role, "error", err)
 	return judge.Failure(fmt.Sprintf("%.1000s", err.Error()))
