@@ -71,6 +71,7 @@ func TestLoginAndSteps(t *testing.T) {
 	t.Parallel()
 	shop := pages{
 		"/login": `<form action="/enter"><input name="email" id="email" value="old"><select name="as"><option>guest<option>member</select><button>In</button></form>`,
+		"/help": `<form action="/missing"><input name="q" value="old" aria-label="Query"><button>Go</button></form>`,
 		"/cart": `<p id="n"></p><button id="add" onclick="confirm('Sure?') && (localStorage.n = 1, draw())">Add</button>
 			<script>(draw = () => n.textContent = localStorage.n ? "One item" : "Empty")()</script>`,
 	}
@@ -80,6 +81,8 @@ func TestLoginAndSteps(t *testing.T) {
 		case r.URL.RequestURI() == "/enter?email=a%40example.com&as=member":
 			http.SetCookie(w, &http.Cookie{Name: "user", Value: "a"})
 			http.Redirect(w, r, "/cart", http.StatusFound)
+		case r.URL.RequestURI() == "/missing?q=":
+			http.Error(w, "Gone", http.StatusGone)
 		case err != nil && r.URL.Path != "/login":
 			http.Redirect(w, r, "/login", http.StatusFound)
 		default:
@@ -91,12 +94,14 @@ func TestLoginAndSteps(t *testing.T) {
 		Routes: []config.Route{
 			{Path: "/cart", Steps: []config.Step{{Click: "#add"}}, Expect: "One item"},
 			{Path: "/cart", Expect: "Empty"},
+			{Path: "/help", Steps: []config.Step{{Fill: "input", With: ""}, {Click: "button"}}},
 			{Path: "/cart", Steps: []config.Step{{Click: "#add["}}},
 		},
 	}}
 	m := measure(t, app, site)
 	expect(t, m, run.GateRoute, "/cart (click #add)", run.Pass, "")
 	expect(t, m, run.GateRoute, "/cart", run.Pass, "")
+	expect(t, m, run.GateRoute, "/help", run.Fail, "The steps led to an error. The server answered 410 Gone.")
 	expect(t, m, run.GateRoute, "/cart (click #add[)", run.Fail, "Step 1 (click #add[) failed. That is not a valid CSS selector.")
 
 	site.Web.Login = []config.Step{{Goto: "/login"}, {Fill: "[", With: "hunter2"}}

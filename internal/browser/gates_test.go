@@ -93,7 +93,8 @@ func TestSelectorsSurviveUnrelatedEdits(t *testing.T) {
 		<nav class="toc css-HASH">EXTRA<a data-pale href="/one">One</a><a data-pale href="/two">Two</a></nav>
 		<ul id="list">EXTRA<li data-pale class="row">A</li><li data-pale class="row">B</li></ul>
 		<p data-pale class="_note_HASH_12">Note</p><b data-pale id=":rHASH:" class="PADDING price">9</b>
-		<section class="Card_body__HASH">EXTRA<i data-pale>Fine print</i></section></main>`
+		<section class="Card_body__HASH">EXTRA<i data-pale>Fine print</i></section>
+		<form id="order" data-pale>Order<input type="hidden" name="id"></form></main>`
 	m := measure(t, pages{
 		"/before": strings.NewReplacer("EXTRA", "", "HASH", "1x9k2", "PADDING", "px-2").Replace(page),
 		"/after":  strings.NewReplacer("EXTRA", `<li class="new"><a href="/new">New</a></li>`, "HASH", "Zq7b4", "PADDING", "px-4").Replace(page),
@@ -104,7 +105,7 @@ func TestSelectorsSurviveUnrelatedEdits(t *testing.T) {
 			selectors[f.Route] = append(selectors[f.Route], f.Selector)
 		}
 	}
-	if len(selectors["/before"]) != 7 || !slices.Equal(selectors["/before"], selectors["/after"]) {
-		t.Errorf("want the same 7 selectors, got %q", selectors)
+	if len(selectors["/before"]) != 8 || selectors["/before"][7] != "#order" || !slices.Equal(selectors["/before"], selectors["/after"]) {
+		t.Errorf("want the same 8 selectors, got %q", selectors)
 	}
 }

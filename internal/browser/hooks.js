@@ -65,6 +65,7 @@
   for (const [owner, name] of /** @type {const} */ ([[IDBFactory, "open"], [Worker, "postMessage"], [WebSocket, "send"]])) {
     wrap(owner.prototype, name, (call, args) => ((awaitsReplies = true), call(...args)));
   }
+  wrap(Element.prototype, "animate", (call, args) => (dispatchEvent(new CustomEvent("gauntlet:animated")), call(...args)));
   wrap(IntersectionObserver.prototype, "observe", (call, args) => ((watchesScroll = true), call(...args)));
 
   addEventListener("gauntlet:ask", () => {

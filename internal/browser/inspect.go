@@ -3,6 +3,7 @@ package browser
 import (
 	"context"
 	"fmt"
+	"net/http"
 
 	"github.com/go-rod/rod/lib/proto"
 
@@ -110,6 +111,9 @@ func (c camera) arrive(ctx context.Context, v *visit) (arrival, error) {
 	if a.wrong == "" && len(route.Steps) > 0 {
 		if s, err = c.perform(ctx, route.Steps, route.Expect); err != nil {
 			return a, err
+		}
+		if h, _ = c.traffic.sofar(); h.status >= http.StatusBadRequest {
+			a.wrong = "The steps led to an error. " + badStatus(h.status)
 		}
 		// The pointer leaves, so that nothing is pictured hovered.
 		if err := c.session(ctx).do(proto.InputDispatchMouseEvent{Type: "mouseMoved", X: -1, Y: -1}); err != nil {

@@ -38,7 +38,9 @@ func (t text) read(letters []run.Box, with, without *image.RGBA) (worst reading,
 				}
 			}
 		}
-		if !visible || best.Ratio < worst.Ratio {
+		// With no colour to go by, thin small letters all read too low, and the boldest is nearest the truth.
+		byBoldest := t.Ink[3] == 0 && letter.Height < 28
+		if !visible || (best.Ratio < worst.Ratio) != byBoldest {
 			worst, visible = best, true
 		}
 	}

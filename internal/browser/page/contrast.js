@@ -45,7 +45,7 @@ function backdropOf(part) {
     own = {
       back: fill[3] ? blend(fill, under.back) : under.back,
       plain: style.backgroundImage === "none" && (under.plain || fill[3] === 1),
-      filtered: under.filtered || style.filter !== "none" || style.mixBlendMode !== "normal",
+      filtered: under.filtered || !/^(none|drop-shadow\([^()]*\([^()]*\)[^()]*\) ?|blur\(0px\) ?)+$/.test(style.filter) || style.mixBlendMode !== "normal",
       fade: opacity < 1 ? (c) => under.fade(blend(c, under.back, opacity)) : under.fade,
     };
     backdrops.set(part, own);

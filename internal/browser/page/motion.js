@@ -20,7 +20,7 @@ let touring = false;
 const isPlaying = (a) => a.playState === "running" && a.playbackRate !== 0 && a.timeline instanceof DocumentTimeline;
 
 /**
- * Called once a frame. Says whether a script moved anything.
+ * Called in each frame that follows a change. Says whether a script moved anything.
  * @param {Animation[]} animations
  */
 function noteMotion(animations) {

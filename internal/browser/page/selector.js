@@ -17,6 +17,7 @@ const matchesIn = new Map();
  */
 function descriptions(el) {
   const tag = CSS.escape(el.localName);
+  const id = el.getAttribute("id"); // a form's id property may be its field of that name
   const attributes = (/** @type {string[]} */ ...names) =>
     names.flatMap((name) => {
       const value = el.getAttribute(name);
@@ -27,7 +28,7 @@ function descriptions(el) {
   // A CSS module's class keeps its name and changes its hash.
   const stems = [...el.classList].flatMap((c) => (GENERATED.test(c) && c.match(/^(_[a-zA-Z][a-zA-Z-]+_|[a-zA-Z][\w-]*?__)/)?.[0]) || []);
   return [
-    ...(el.id && !GENERATED.test(el.id) ? [`#${CSS.escape(el.id)}`] : []),
+    ...(id && !GENERATED.test(id) ? [`#${CSS.escape(id)}`] : []),
     ...attributes("data-testid", "data-test", "name", "href", "for"),
     ...classes.map((c) => `${tag}.${CSS.escape(c)}`),
     ...stems.map((stem) => `${tag}[class*="${stem}"]`),

@@ -20,6 +20,7 @@ const watcher = new MutationObserver((records) => {
       restyled.add(/** @type {Element} */ (target));
     } else lastContentChange = performance.now();
   }
+  lookSoon();
 });
 
 /** @returns {Promise<number>} */
@@ -45,17 +46,30 @@ function finishAnimations(longest) {
 }
 
 let held = false;
+let lookDue = false;
 
-// From the first frame, so that motion is seen however late we are asked about it.
-async function watchFrames() {
-  watchRoot(document);
-  addEventListener("scroll", ({ target }) => target instanceof Element && restyled.add(target), true);
-  for (await nextFrame(); !held; await nextFrame()) {
+/** Looks for motion in the next frame. Only a change asks for a look, so a page that is waiting draws no frames for us. */
+function lookSoon() {
+  if (lookDue || held) return;
+  lookDue = true;
+  requestAnimationFrame(() => {
+    lookDue = false;
+    if (held) return;
     if (noteMotion(allAnimations())) lastStyleChange = performance.now();
     if (finishAnimations(ENDLESS)) lastStyleChange = performance.now();
+  });
+}
+
+// From the start, so that motion is seen however late we are asked about it.
+if (window === top) {
+  watchRoot(document);
+  for (const type of ["animationstart", "transitionrun", "gauntlet:animated", "scroll"]) {
+    addEventListener(type, ({ target }) => {
+      if (type === "scroll" && target instanceof Element) restyled.add(target);
+      lookSoon();
+    }, true);
   }
 }
-if (window === top) watchFrames();
 
 /** @returns {{timers: {delay: number, repeats: boolean}[], drawing: boolean, awaitsReplies: boolean, watchesScroll: boolean, watchesKeys: boolean}} */
 function askHooks() {
@@ -81,6 +95,7 @@ function hooksSay(el, what) {
 async function settle(expect, patience) {
   const start = performance.now();
   for (let quietFrames = 0, last = start; ; ) {
+    lookSoon();
     await nextFrame();
     // This runs only after the tasks that a framework has queued to render with.
     await Promise.race([scheduler.postTask(() => {}, { priority: "background" }), nextFrame()]);
@@ -132,78 +147,4 @@ function describeScreen(expect) {
     password: all('input[type="password"]').length > 0,
     expected: plain(`${text} ${fields.join(" ")}`).toLowerCase().includes(plain(expect).toLowerCase()),
   };
-}
-
-/**
- * Scrolls down a page that reveals things on the way, and says whether it had to.
- * @param {number} deepest
- */
-async function scrollThrough(deepest) {
-  const end = Math.min(deepest, document.documentElement.scrollHeight);
-  if (end <= innerHeight || !askHooks().watchesScroll) return false;
-  touring = true;
-  for (let top = 0; top < end; ) {
-    top += innerHeight * 0.8;
-    scrollTo({ top: top < end ? top : 0, behavior: "instant" });
-    await nextFrame();
-    await nextFrame();
-  }
-  touring = false;
-  return true;
-}
-
-/**
- * Adds rules to the document and its shadow roots without touching the DOM, and returns how to remove them.
- * @param {string} css
- */
-function addStyle(css) {
-  const sheet = new CSSStyleSheet();
-  sheet.replaceSync(css);
-  for (const root of watchedRoots) root.adoptedStyleSheets = [...root.adoptedStyleSheets, sheet];
-  return () => sheet.replaceSync("");
-}
-
-/** Lets a field's caret blink again. */
-let showCaret = () => {};
-
-/** Stops everything that moves, at the top of the page, and returns the page's height. */
-async function hold() {
-  const pending = askHooks();
-  await noteCanvases(pending);
-  held = true;
-  watcher.disconnect();
-  dispatchEvent(new Event("gauntlet:hold"));
-  finishAnimations(Number.MAX_VALUE);
-  for (const animation of allAnimations().filter(isPlaying)) {
-    animation.pause();
-    animation.currentTime = 0;
-  }
-  for (const root of watchedRoots) {
-    for (const video of root.querySelectorAll("video")) {
-      if (video.paused) continue;
-      movers.set(video, "plays by itself");
-      video.pause();
-      video.currentTime = 0;
-    }
-    for (const marquee of root.querySelectorAll("marquee")) {
-      movers.set(marquee, "scrolls its text");
-      marquee.stop();
-    }
-  }
-  if (document.activeElement !== document.body) showCaret = addStyle("* { caret-color: transparent !important }");
-  // What is drawn only near the window would be missing from tiles, and from our measurements.
-  for (const root of watchedRoots) {
-    for (const el of document.documentElement.scrollHeight > innerHeight ? root.querySelectorAll("*") : []) {
-      if (el instanceof HTMLElement && getComputedStyle(el).contentVisibility === "auto") el.style.contentVisibility = "visible";
-    }
-  }
-  scrollTo({ left: 0, top: 0, behavior: "instant" });
-  return { height: (document.scrollingElement ?? document.documentElement).scrollHeight, watchesKeys: pending.watchesKeys };
-}
-
-/** Clears what the browser keeps for a tab rather than for an origin. */
-function leave() {
-  dispatchEvent(new Event("gauntlet:hold"));
-  window.name = "";
-  sessionStorage.clear();
 }
