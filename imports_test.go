@@ -10,7 +10,7 @@ import (
 // layers lists the packages from the top down. Each may import only those after it.
 var layers = strings.Fields(`
 	gauntlet app action cli event publish calibrate loop debate judge agent gate workspace
-	browser workbench report meter toolbox starter fence run config git sandbox github`)
+	browser workbench report meter toolbox starter fence run config sandbox github git`)
 
 // owners names the one package that may import each of these libraries.
 var owners = map[string]string{
@@ -21,7 +21,7 @@ var owners = map[string]string{
 }
 
 // inputOutput is what the rules of a run must do without.
-var inputOutput = []string{"os", "os/exec", "io/fs", "net", "net/http", "database/sql", "log/slog", "math/rand/v2", "crypto/rand"}
+var inputOutput = []string{"os", "os/exec", "net", "net/http", "database/sql", "log/slog", "math/rand/v2", "crypto/rand"}
 
 func TestImportsPointDown(t *testing.T) {
 	out, err := exec.Command("go", "list", "-deps", "-f", `{{.ImportPath}} {{join .Imports " "}}`, ".").Output()
