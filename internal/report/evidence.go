@@ -146,7 +146,11 @@ func (b *body) gallery(comparisons []run.Comparison, shown int) {
 		b.clipped, more = true, more[:maxFolded]
 	}
 	b.add(tables[:shown]...)
-	b.add(fold(count(len(more), "more view"), more...))
+	summary := count(len(more), "more view")
+	if shown == 0 {
+		summary = "Before and after, in " + count(len(more), "view")
+	}
+	b.add(fold(summary, more...))
 }
 
 func (b *body) view(v run.View) string {

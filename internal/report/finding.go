@@ -25,7 +25,7 @@ func Comment(f run.Finding, l Links, nearby bool) string {
 	b := newBody(&run.Run{}, l)
 	b.add(b.label(f), b.text(f.Text))
 	if nearby {
-		b.add(join(" ", "This is about", cmp.Or(b.place(f), "work")+",", "which is not in this diff."), b.excerpt(f))
+		b.add(join(" ", "This is about", cmp.Or(b.place(f), "the work"), "as it was judged, which this diff does not show:"), b.excerpt(f))
 	}
 	b.add(b.picture("The finding on screen", f.Picture))
 	whole := run.ProgressFile

@@ -12,7 +12,7 @@ import (
 // faulty says what is wrong with an element that fails each browser gate.
 var faulty = map[string]string{
 	run.GateRoute: "broken, so not measured", run.GateErrors: "raised", run.GateTargetSize: "too small", run.GateContrast: "too faint",
-	run.GateClipping: "cut off", run.GateOverflow: "too wide", run.GateReducedMotion: "still moving",
+	run.GateOverflow: "too wide", run.GateReducedMotion: "still moving",
 	run.GateFocus: "not visible", run.GateNames: "unnamed",
 }
 
@@ -128,6 +128,10 @@ func reading(m run.Measurement) (run.Status, string) {
 		return worst.Status, join(": ", "failed", worst.Reason)
 	}
 	text := fmt.Sprintf("%d %s", len(Faults(m.Faults)), cmp.Or(faulty[worst.Gate], "found"))
+	if worst.Gate == run.GateClipping {
+		// Its faults are the boxes that clip, however much each one hides.
+		text = "content cut off in " + count(len(Faults(m.Faults)), "place")
+	}
 	if unverified > 0 {
 		text += ", " + count(unverified, "view") + " unverified"
 	}

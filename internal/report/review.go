@@ -28,7 +28,11 @@ func Review(r *run.Run, v run.Review, l Links, inline []string) string {
 	}
 	b.gates(rd, from, v.Work, v.Piece.ID != "", "Before", "After")
 	b.logs(rd, from, v.Work)
-	b.gallery(v.Pictures, 2)
+	unfolded := 2
+	if v.Verdict.By == run.Critic && len(v.Verdicts) > 1 {
+		unfolded = 0 // The visual critic's review, which comes next, shows them.
+	}
+	b.gallery(v.Pictures, unfolded)
 	b.criteria(v.Verdict.Criteria)
 	b.duels(v.Verdict.Duels)
 	b.findings(v, inline)
