@@ -64,11 +64,10 @@ func (q *queue) timeout(job *rivertype.JobRow) time.Duration {
 // attempt does work once, and returns what River should do with the job.
 func (q *queue) attempt(ctx context.Context, job *rivertype.JobRow, req event.Request, work func(context.Context, handler) error) error {
 	if job.Queue == quickQueue {
-		if q.count(req.Repo, +1) > quickShare {
-			q.count(req.Repo, -1)
-			return river.JobSnooze(time.Second)
+		if !q.takeShare(ctx, req.Repo) {
+			return river.JobSnooze(0)
 		}
-		defer q.count(req.Repo, -1)
+		defer q.shares.give(req.Repo)
 	}
 	log := about(q.log, req)
 	deaths := job.Attempt - 1 - len(job.Errors)
@@ -131,15 +130,4 @@ func (q *queue) with(ctx context.Context, req event.Request, work func(context.C
 		return err
 	}
 	return work(ctx, h)
-}
-
-// count changes and returns the number of quick jobs that repo is running here.
-func (q *queue) count(repo string, change int) int {
-	q.mu.Lock()
-	defer q.mu.Unlock()
-	n := q.quick[repo] + change
-	if q.quick[repo] = n; n == 0 {
-		delete(q.quick, repo)
-	}
-	return n
 }

@@ -67,7 +67,7 @@ type noticeJob struct {
 func (noticeJob) Kind() string { return "notice" }
 
 func (noticeJob) InsertOpts() river.InsertOpts {
-	return river.InsertOpts{Queue: quickQueue, UniqueOpts: oneAtATime, Priority: 3}
+	return river.InsertOpts{Queue: quickQueue, UniqueOpts: oneAtATime, Priority: 2}
 }
 
 const noticeAfter = 3 * time.Second

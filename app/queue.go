@@ -5,7 +5,6 @@ import (
 	"database/sql"
 	"fmt"
 	"log/slog"
-	"sync"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -29,8 +28,6 @@ const (
 	longQueue  = "rounds"
 
 	quickWorkers = 32
-	// quickShare is how many of them one repository can hold, as it would while GitHub limits its rate.
-	quickShare = 8
 )
 
 // A queue is this worker's part in the jobs that all workers share.
@@ -43,14 +40,11 @@ type queue struct {
 	handlers handlers
 	log      *slog.Logger
 	metrics  *metrics
-
-	mu sync.Mutex
-	// quick counts the quick jobs that each repository is running here.
-	quick map[string]int
+	shares   shares
 }
 
 func newQueue(db *database, s settings, worker string, h handlers, log *slog.Logger, m *metrics) (*queue, error) {
-	q := &queue{db: db, worker: worker, patience: s.Patience, handlers: h, log: log, metrics: m, quick: map[string]int{}}
+	q := &queue{db: db, worker: worker, patience: s.Patience, handlers: h, log: log, metrics: m, shares: shares{held: map[string]int{}}}
 	workers := river.NewWorkers()
 	addWorker(workers, q, q.arrive)
 	addWorker(workers, q, q.round)
