@@ -19,7 +19,7 @@ inputs:
 
 outputs:
   state:
-    description: waiting, won, stopped, blocked, running or refused; empty if the event asked nothing of a run.
+    description: waiting, won, stopped, blocked, running or refused; for a debate, deciding or passed; empty if the event asked nothing of a run.
     value: ${{ steps.gauntlet.outputs.state }}
   reason:
     description: Why the run is waiting, stopped or blocked.

@@ -140,7 +140,7 @@ func (e *Env) debated(ctx context.Context, idea run.Idea, request func(*debate.R
 	room.Report = func(_ context.Context, rec debate.Record) error {
 		name := filepath.Join(strings.TrimPrefix(room.Name, branchRoom), run.DebatePage)
 		page = filepath.Join(room.Dir, ownFolder, name)
-		return writeOwn(room.Dir, name, report.DebatePage(&rec.Debate))
+		return writeOwn(room.Dir, map[string]string{name: report.DebatePage(&rec.Debate)})
 	}
 	rec, err := request(room)
 	out := debateResult{

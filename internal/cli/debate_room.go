@@ -47,18 +47,28 @@ func (e *Env) room(ctx context.Context) (*debate.Room, error) {
 
 // keepRecord gives a folder outside git a repository of Gauntlet's own, for the record.
 func keepRecord(ctx context.Context, room *debate.Room) error {
+	if room.Name != folderRoom {
+		return nil
+	}
+	if err := writeOwn(room.Dir, nil); err != nil {
+		return err
+	}
 	_, err := git.Init(ctx, room.Remote.URL)
 	return err
 }
 
-// writeOwn writes one file in Gauntlet's folder under top, and no link can lead it out of top.
-func writeOwn(top, name, text string) error {
+// writeOwn makes Gauntlet's folder under top, with files in it. No link can lead it out of top.
+func writeOwn(top string, files map[string]string) error {
 	root, err := os.OpenRoot(top)
 	if err != nil {
 		return err
 	}
 	defer root.Close()
-	return errors.Join(replace(root, filepath.Join(ownFolder, ".gitignore"), []byte("*\n")), replace(root, filepath.Join(ownFolder, name), []byte(text)))
+	err = replace(root, filepath.Join(ownFolder, ".gitignore"), []byte("*\n"))
+	for name, text := range files {
+		err = errors.Join(err, replace(root, filepath.Join(ownFolder, name), []byte(text)))
+	}
+	return err
 }
 
 // briefing gives a run the decisions and tasks of its branch's latest debate, if that has passed.

@@ -109,7 +109,7 @@ func (r *Room) Decide(ctx context.Context, b Ballot) (Record, error) {
 
 // sit takes the lock, makes a request's change unless it has been made, makes the calls that are then due, and reports.
 func (r *Room) sit(ctx context.Context, bench *workbench.Bench, asker Asker, change func(context.Context, *run.Debate) error) (Record, error) {
-	s := &sitting{Room: r, bench: bench}
+	s := &sitting{Room: r, bench: bench, held: bench.Held}
 	defer s.close()
 	err := r.locked(ctx, bench, func(ctx context.Context) (err error) {
 		if s.d, err = read(ctx, bench, run.DebateFile); err != nil {

@@ -42,6 +42,7 @@ func (r *Room) Design(ctx context.Context, w Wish) (design run.Design, err error
 	if w.ID == "" {
 		return s.design(ctx, w)
 	}
+	s.held = bench.Held
 	err = r.locked(ctx, bench, func(ctx context.Context) error {
 		file := w.ID + ".json"
 		data, err := bench.Read(ctx, file)

@@ -8,6 +8,7 @@ import (
 	"unicode"
 
 	"gauntlet/internal/config"
+	"gauntlet/internal/report"
 	"gauntlet/internal/run"
 )
 
@@ -20,7 +21,7 @@ func ReadIdea(title string, text []byte) (run.Idea, error) {
 	if len(text) > MaxIdea {
 		return nil, &run.Refusal{Why: fmt.Sprintf("The idea is longer than %d KB.", MaxIdea>>10), Cure: "Say it in fewer words."}
 	}
-	lines := strings.Split(unseen.ReplaceAllString(config.Text(text), ""), "\n")
+	lines := strings.Split(comment.ReplaceAllString(report.Clean(config.Text(text)), ""), "\n")
 	// A sentence that happens to start "Purpose:" stays where it is, if the purpose has a heading of its own.
 	idea := sift(lines, sift(lines, nil))
 	if title = run.Normalise(title); title != "" {
@@ -30,7 +31,7 @@ func ReadIdea(title string, text []byte) (run.Idea, error) {
 }
 
 var (
-	unseen    = regexp.MustCompile(`(?s)<!--.*?-->|[\x{200B}\x{FEFF}]`)
+	comment   = regexp.MustCompile(`(?s)<!--.*?-->`)
 	hashes    = regexp.MustCompile(`^(#{1,6})\s*(.*?)[\s#]*$`)
 	underline = regexp.MustCompile(`^\s*(?:={3,}|-{3,})\s*$`)
 	bold      = regexp.MustCompile(`^(?:\*\*|__)[^*]+(?:\*\*|__)$`)
@@ -98,7 +99,7 @@ func sift(lines []string, headed run.Idea) run.Idea {
 			next = lines[i+1]
 		}
 		switch m, ok := readMark(line, next); {
-		case !ok, fence != "" && quoting, m.level == 0 && (headed == nil || headed[m.field] != ""):
+		case !ok, fence != "" && quoting, m.level == 0 && m.field != at.field && (headed == nil || headed[m.field] != ""):
 		case m.field != "":
 			at, line = m, m.value
 		case m.level == 1 && headline == "" && at.field == run.IdeaNotes:

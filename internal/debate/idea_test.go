@@ -15,6 +15,7 @@ import (
 func TestReadIdea(t *testing.T) {
 	for text, want := range map[string]run.Idea{
 		"\uFEFF# Soup\r\n\r\n## SUCCESS_TEST:\r\nHot\r\n":              {"title": "Soup", "success_test": "Hot"},
+		"\x1b[1mIntent:\x1b[0m Warm\x00":                               {"intent": "Warm"},
 		"Soup\n====\nIntent\n------\nWarm\n\n---\n":                    {"title": "Soup", "intent": "Warm"},
 		"### Intent\n\n_No response_\n\n### Purpose\n\nLunch":          {"purpose": "Lunch"},
 		"### Intent\n\n_No response_\n\nIntent: Warm":                  {"intent": "Warm"},

@@ -53,7 +53,7 @@ func launch(w Wish, aim agent.Aim, unopened []string) run.Design {
 	}
 	standard := "The bar: " + bar
 	if len(w.References) > 0 {
-		standard += " References: " + run.Normalise(strings.Join(w.References, ", ")) + ". Open each first, and tell me if you cannot; never judge against one from memory."
+		standard += " References: " + stopped(run.Normalise(strings.Join(w.References, ", "))) + " Open each first, and tell me if you cannot; never judge against one from memory."
 	}
 	standard += phrases(" Gates that must pass, whatever any critic says: ", aim.Gates)
 	rounds := fmt.Sprint(w.Rounds, " rounds")
@@ -69,7 +69,7 @@ func launch(w Wish, aim agent.Aim, unopened []string) run.Design {
 
 	note := h.lacks
 	if len(unopened) > 0 {
-		note = strings.TrimSpace("Could not open " + strings.Join(unopened, "; ") + ", so the bar was set without seeing that. " + note)
+		note = strings.TrimSpace("Could not open " + strings.Join(unopened, "; ") + ". The bar was set without seeing that. " + note)
 	}
 	if end := sentenceEnd.FindStringSubmatchIndex(bar); end != nil {
 		bar = bar[:end[3]]

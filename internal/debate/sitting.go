@@ -22,7 +22,9 @@ import (
 type sitting struct {
 	*Room
 	bench *workbench.Bench
-	d     run.Debate
+	// held, under the lock, fails once that may have passed to someone else.
+	held func() error
+	d    run.Debate
 
 	// The rest is there once agents have been hired.
 	cfg     config.Config
@@ -43,7 +45,7 @@ func (s *sitting) hire(ctx context.Context, spent run.Spend, roles ...run.Role) 
 	if err := s.unpack(ctx); err != nil {
 		return err
 	}
-	budget := s.NewBudget(meter.Limits{Round: s.Allows(s.cfg.Budget.Tokens), Spent: spent.Tokens(), Unjudged: true})
+	budget := s.NewBudget(meter.Limits{Round: s.Allows(s.cfg.Budget.Tokens), Spent: spent.Tokens(), Unjudged: true, Allowed: s.held})
 	if budget.DaySpent() {
 		return agent.ErrDaySpent
 	}

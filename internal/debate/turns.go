@@ -40,14 +40,16 @@ func (s *sitting) advance(ctx context.Context) error {
 
 // pay makes one call and saves what came of it, even if that is only what it cost.
 func (s *sitting) pay(ctx context.Context, role run.Role, call func() (run.Spend, error)) error {
-	if err := s.hire(ctx, s.d.Spend, role); err != nil {
-		return err
+	var spend run.Spend
+	err := s.hire(ctx, s.d.Spend, role)
+	if err == nil {
+		spend, err = call()
 	}
-	spend, err := call()
 	s.d.Spend = s.d.Spend.Add(spend)
 	if refusal, ok := errors.AsType[*run.Refusal](err); ok {
-		refusal.Cure = strings.TrimSpace(refusal.Cure + " What came before is saved, and asking again goes on from there.")
-		refusal.Try, s.d.Failure = "debate", refusal
+		cure := strings.TrimSpace(refusal.Cure + " What came before is saved, and asking again goes on from there.")
+		s.d.Failure = &run.Refusal{Why: refusal.Why, Cure: cure, Log: refusal.Log, Try: "debate"}
+		err = s.d.Failure
 	}
 	if failure := save(ctx, s.bench, &s.d); failure != nil {
 		return failure

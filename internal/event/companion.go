@@ -93,8 +93,8 @@ func (j *job) debate(ctx context.Context, room *debate.Room, issue github.Issue)
 	}
 	rec, err := room.Debate(ctx, j.asker(), idea)
 	// Asking for a debate whose comment was already there would otherwise seem to do nothing.
-	if menu, found := talk.Find(publish.MenuKey(idea.Key())); err == nil && found && !j.req.precedes(menu) && rec.State() == run.Deciding {
-		err = j.answer(ctx, "This idea has not changed since [its debate]("+menu.URL+"), so nothing was spent. Decide there, or edit the idea and ask again.")
+	if menu, found := talk.Find(publish.MenuKey(idea.Key())); err == nil && found && !j.req.precedes(menu) {
+		err = j.answer(ctx, "This idea has not changed since [its debate]("+menu.URL+"), so that stands. For a new one, edit the idea and ask again.")
 	}
 	return j.debated(rec), err
 }

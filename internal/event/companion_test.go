@@ -114,7 +114,7 @@ func TestADebateFromIdeaToRun(t *testing.T) {
 	f.deliver(f.app, f.idea.Tick(hub.Outsider, menu.ID, "Convert them"))
 	f.equal("the menu after an outsider's tick", f.only("debate/").Body, menu.Body)
 	f.contains(f.ask("/gauntlet debate").Markdown, "2 decisions to make")
-	f.contains(f.only("answer/").Body, "nothing was spent")
+	f.contains(f.only("answer/").Body, "has not changed")
 
 	f.ask("/gauntlet decide 1 b")
 	f.deliver(f.app, f.idea.Tick(hub.Writer, menu.ID, "Convert them"))

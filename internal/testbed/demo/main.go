@@ -78,12 +78,15 @@ func play(ctx context.Context, s *stage.Stage, pr *hub.Pull, n *narrator) error 
 	if r, err = n.follow(ctx, s, pr, 2); err != nil {
 		return err
 	}
-	return checkSecondRound(&r, pr)
+	if err := checkSecondRound(&r, pr); err != nil {
+		return err
+	}
+	return playDebate(ctx, s, pr.Repo, n)
 }
 
 func save(dir string, s *stage.Stage, pr *hub.Pull) error {
 	return errors.Join(
-		hub.Page(dir, pr.Issue, notice),
+		hub.Page(dir, notice, pr.Repo.Issues()...),
 		os.WriteFile(filepath.Join(dir, "pr.json"), pr.JSON(), 0o644),
 		os.WriteFile(filepath.Join(dir, "serve.log"), []byte(s.Log()), 0o644),
 	)

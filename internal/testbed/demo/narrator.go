@@ -51,8 +51,8 @@ func (n *narrator) introduce() {
 
 func (n *narrator) conclude(dir string) {
 	n.line("", "\n"+strong.Render("The story went as told.")+"\n")
-	n.line("  The pull request, with its reviews  ", typed.Render(dir+"/index.html"))
-	n.line("  The same, in GitHub's REST shapes   ", typed.Render(dir+"/pr.json"))
+	n.line("  The pull request, and the debate below it  ", typed.Render(dir+"/index.html"))
+	n.line("  The pull request in GitHub's REST shapes   ", typed.Render(dir+"/pr.json"))
 }
 
 func (n *narrator) act(format string, args ...any) { n.line("", "\n"+fmt.Sprintf(format, args...)) }

@@ -35,12 +35,13 @@ type entry struct {
 	Happening *happening
 }
 
-// Page writes an issue or a pull request's conversation to dir/index.html, with
-// its pictures beside it, under a banner that says notice. It writes the page
+// Page writes the conversations of a repository's issues or pull requests to dir/index.html, with
+// their pictures beside it, under a banner that says notice. It writes the page
 // even if a picture is broken, and then says which.
-func Page(dir string, i *Issue, notice string) error {
+func Page(dir string, notice string, issues ...*Issue) error {
+	i := issues[0]
 	p := &page{issue: i, files: map[string]string{}}
-	if err := p.render(notice); err != nil {
+	if err := p.render(notice, issues); err != nil {
 		return fmt.Errorf("rendering #%d: %w", i.Number, err)
 	}
 	if err := os.MkdirAll(filepath.Join(dir, picturesDir), 0o755); err != nil {
@@ -57,12 +58,10 @@ func Page(dir string, i *Issue, notice string) error {
 	return nil
 }
 
-func (p *page) render(notice string) error {
-	i := p.issue
-	defer i.Repo.hub.lock()()
+// shown is what the page's template needs of i.
+func (i *Issue) shown() obj {
 	data := obj{
-		"CSS": template.CSS(pageCSS), "Notice": notice, "Repo": i.Repo, "Number": i.Number, "Title": i.title, //nolint:gosec // our own file
-		"State": i.state(), "Labels": i.labels, "Timeline": i.timeline(), "Pull": i.pull,
+		"Number": i.Number, "Title": i.title, "State": i.state(), "Labels": i.labels, "Timeline": i.timeline(), "Pull": i.pull,
 		"Opening": &Comment{ID: i.id, User: i.author, Body: cmp.Or(i.body, "*No description provided.*"), Created: i.created, Updated: i.created},
 	}
 	if pull := i.pull; pull != nil {
@@ -71,6 +70,13 @@ func (p *page) render(notice string) error {
 			data["State"] = "merged"
 		}
 	}
+	return data
+}
+
+func (p *page) render(notice string, issues []*Issue) error {
+	repo := p.issue.Repo
+	defer repo.hub.lock()()
+	data := obj{"CSS": template.CSS(pageCSS), "Notice": notice, "Repo": repo, "Issues": each(issues, (*Issue).shown)} //nolint:gosec // our own file
 	t, err := template.New("").Funcs(template.FuncMap{
 		"markdown": p.markdown,
 		"isBot":    isBot,

@@ -32,7 +32,7 @@ func TestPage(t *testing.T) {
 	c.contains(string(must(os.ReadFile(filepath.Join(dir, copied)))), "PNG")
 
 	c.pull.Comment(Writer, "![not raw]("+picture+")")
-	if err := Page(dir, c.pull.Issue, ""); err == nil {
+	if err := Page(dir, "", c.pull.Issue); err == nil {
 		t.Error("a picture that GitHub would not show went unreported")
 	}
 }

@@ -23,6 +23,9 @@ func Script(r model.Request) []model.Step {
 	if r.Role == run.Judge {
 		return []model.Step{model.Answer(agent.Preference{Winner: "tie"})} // a script cannot see
 	}
+	if strings.Contains(r.Prompt, "<idea>") {
+		return []model.Step{model.Answer(debateScript(r))}
+	}
 	s, written := story()[cue(r.Role, r.Round, r.Piece)]
 	if !written {
 		return []model.Step{model.Say("The story has no scene for " + cue(r.Role, r.Round, r.Piece) + ".")}
