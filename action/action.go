@@ -72,7 +72,7 @@ func take(ctx context.Context, r runner, environ []string) (event.Outcome, error
 		return event.Outcome{}, err
 	}
 	if h.Operator, err = in.operator(r, environ); err != nil {
-		return event.Outcome{}, err
+		return event.Outcome{}, errors.Join(err, h.Failed(ctx, req, err))
 	}
 	if h.Operator.DayTokens > 0 && req.Long() {
 		day, err := workbench.OpenDay(ctx, h.Operator, h.Repo.Remote())

@@ -106,6 +106,27 @@ func TestARefusalIsAReplyAndItsLogStaysText(t *testing.T) {
 	}
 }
 
+func TestAnErrorIsARedJobAndOneReply(t *testing.T) {
+	w := newWorkflow(t, nil)
+	w.env = append(w.env, "GAUNTLET_MAX_DAY_TOKENS=plenty")
+	w.wantRed(w.comment("/gauntlet start"), "GAUNTLET_MAX_DAY_TOKENS")
+	if n := w.said(hub.ActionsBot, "GAUNTLET_MAX_DAY_TOKENS"); n != 1 {
+		t.Errorf("%d replies name the setting", n)
+	}
+}
+
+func TestOneEventInTwoJobsIsOneRound(t *testing.T) {
+	w := newWorkflow(t, nil)
+	w.env = append(w.env, "GAUNTLET_LOCK_LEASE=12s")
+	release := w.kitchen.Hold()
+	label := w.pull.Label(hub.Writer, "gauntlet")
+	first := w.start(label)
+	w.awaitBuilder(first)
+	w.want(w.start(label), "running,,1")
+	release()
+	w.want(first, "waiting,continue,1")
+}
+
 func TestTheDaysCeilingOutlivesAJob(t *testing.T) {
 	w := newWorkflow(t, nil)
 	w.env = append(w.env, "GAUNTLET_MAX_DAY_TOKENS=1000")

@@ -64,7 +64,8 @@ func do(ctx context.Context, h *event.Handler, req event.Request) (event.Outcome
 			first = busy
 			h.Log.Info("waiting for the lock", "holder", busy.Holder)
 		case busy.Until.After(first.Until) && req.Long():
-			return event.Outcome{Summary: run.Summary{State: run.Running}, Markdown: report.Reply("Another job, or the App, is already doing this.")}, nil
+			outcome.Markdown = report.Reply("Another job, or the App, is already doing this.")
+			return outcome, nil
 		}
 		select {
 		case <-ctx.Done():
