@@ -20,7 +20,7 @@ func TestPage(t *testing.T) {
 	c.pull.Comment(Outsider, "last <script>alert(1)</script><img src=x onerror=alert(1)><!-- hidden -->\n```diff\n-<b>\n```")
 
 	dir := t.TempDir()
-	check(Page(dir, c.pull.Issue, "A stand-in"))
+	check(Page(dir, "A stand-in", c.pull.Issue))
 	page := string(must(os.ReadFile(filepath.Join(dir, "index.html"))))
 	rest := page
 	for _, want := range []string{"A stand-in", "added the", "<th>Gate", "<summary>More", "checked", "changed 5", "on the line", "a reply", "last", `"-">-&lt;b&gt;`} {
