@@ -48,6 +48,7 @@ type row struct {
 func main() {
 	runs := flag.Int("runs", 5, "how often to run each row; the median is shown")
 	flag.Parse()
+	log.SetFlags(0)
 	if err := bench(context.Background(), max(*runs, 1)); err != nil {
 		log.Fatal(err)
 	}
@@ -96,6 +97,7 @@ func bench(ctx context.Context, runs int) error {
 	scale := []*row{ours("Gauntlet, 60 routes", 5, sixty...), ours("Gauntlet, 2,000 elements", 0, "/large/2000"), ours("Gauntlet, 20,000 elements", 0, "/large/20000")}
 
 	env := append(os.Environ(), "GAUNTLET_CACHE_DIR="+cache)
+	log.Print("Timing the browser gates takes a few minutes.")
 	// The rows take turns, after one run each to warm caches, so that other load falls on all alike.
 	for _, r := range slices.Concat(slices.Repeat(peers, runs+1), scale) {
 		if err := r.run(ctx, env); err != nil {

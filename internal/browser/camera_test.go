@@ -71,7 +71,7 @@ func TestLoginAndSteps(t *testing.T) {
 	t.Parallel()
 	shop := pages{
 		"/login": `<form action="/enter"><input name="email" id="email" value="old"><select name="as"><option>guest<option>member</select><button>In</button></form>`,
-		"/help": `<form action="/missing"><input name="q" value="old" aria-label="Query"><button>Go</button></form>`,
+		"/help":  `<form action="/missing"><input name="q" value="old" aria-label="Query"><button>Go</button></form>`,
 		"/cart": `<p id="n"></p><button id="add" onclick="confirm('Sure?') && (localStorage.n = 1, draw())">Add</button>
 			<script>(draw = () => n.textContent = localStorage.n ? "One item" : "Empty")()</script>`,
 	}

@@ -100,6 +100,10 @@ func (c change) picture(dir string) (run.Comparison, error) {
 		subject = subject.Union(changed)
 	}
 	area := frame(subject, page)
+	// One picture tells one story, and what broke is the story.
+	if len(broken) > 0 {
+		fixed = nil
+	}
 
 	side := func(shots []run.Shot, mark func(*image.RGBA)) (run.Picture, error) {
 		if len(shots) == 0 {
@@ -121,7 +125,7 @@ func (c change) picture(dir string) (run.Comparison, error) {
 	}
 	result.After, err = side(c.after, func(img *image.RGBA) {
 		// A fixed element may have moved or grown, so it is the change around it that is marked.
-		if len(broken) == 0 && len(fixed) > 0 {
+		if len(fixed) > 0 {
 			outline(img, fixedInk, cmp.Or(changed, gather(fixed)).Inset(-2))
 		}
 		outline(img, faultInk, broken...)
