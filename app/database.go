@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/riverqueue/river/riverdriver"
@@ -100,7 +101,11 @@ func openPostgres(address string) (*database, error) {
 	if err != nil {
 		return nil, fmt.Errorf("connecting to PostgreSQL: %w", err)
 	}
-	db := stdlib.OpenDB(*config.ConnConfig)
+	db := stdlib.OpenDB(*config.ConnConfig, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
+		// A worker that is frozen or cut off inside a transaction would hold its rows, and so the line, for hours.
+		_, err := conn.Exec(ctx, `SET idle_in_transaction_session_timeout = '30s'`)
+		return err
+	}))
 	db.SetMaxOpenConns(8)
 	db.SetMaxIdleConns(8)
 	return &database{DB: db, driver: riverdatabasesql.NewWithPgxListener(db, listeners), alone: func(ctx context.Context, f func() error) error {
