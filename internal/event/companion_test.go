@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"gauntlet/internal/config"
+	"gauntlet/internal/github"
 	"gauntlet/internal/publish"
 	"gauntlet/internal/run"
 	"gauntlet/internal/testbed/hub"
@@ -219,4 +220,16 @@ func TestCloses(t *testing.T) {
 			t.Errorf("%q closes %s, want %s", body, got, want)
 		}
 	}
+}
+
+func TestAChangedIdeaLosesItsGreenlight(t *testing.T) {
+	f := newForum(t, "", nil)
+	f.ask("/gauntlet debate")
+	f.equal("state", f.ask("/gauntlet decide 1 a\n/gauntlet decide 2 a").Summary.State, run.Passed)
+	j := f.app.job(Request{Number: f.idea.Number, ID: "after-an-edit"})
+	room := j.room(f.idea.Number)
+	room.Commit = must(f.app.Repo.Tip(t.Context()))
+	f.equal("state", must(j.debate(t.Context(), room, github.Issue{Title: "Meal plans", Body: ideaText})).Summary.State, run.Deciding)
+	f.equal("labels", f.idea.Labels(), "[]")
+	f.equal("decisions for a run", must(j.decisions(t.Context(), github.Pull{Issue: github.Issue{Number: f.idea.Number}})), "")
 }
