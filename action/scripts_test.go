@@ -32,7 +32,8 @@ func machine(t *testing.T, scripts map[string]string, real ...string) string {
 
 func runScript(dir, script string, env []string, args ...string) (string, error) {
 	cmd := exec.Command("bash", append([]string{must(filepath.Abs(script))}, args...)...)
-	cmd.Dir, cmd.Env = dir, append(env, "PATH="+filepath.Join(dir, "bin"), "GITHUB_ACTION_PATH="+dir, "RUNNER_TOOL_CACHE="+filepath.Join(dir, "tools"))
+	env = append(env, "PATH="+filepath.Join(dir, "bin"), "GITHUB_ACTION_PATH="+dir, "RUNNER_TOOL_CACHE="+filepath.Join(dir, "tools"))
+	cmd.Dir, cmd.Env = dir, env
 	out, err := cmd.CombinedOutput()
 	return string(out), err
 }

@@ -44,8 +44,8 @@ func addWorker[T jobArgs](to *river.Workers, q *queue, work func(context.Context
 func (w *worker[T]) Timeout(job *river.Job[T]) time.Duration { return w.q.timeout(job.JobRow) }
 
 func (w *worker[T]) NextRetry(job *river.Job[T]) time.Time {
-	n := time.Duration(len(job.Errors) + 1)
-	return time.Now().Add(min(n*n, 120) * w.q.patience / 30)
+	n := len(job.Errors) + 1
+	return time.Now().Add(time.Duration(min(n*n, 120)) * w.q.patience / 30)
 }
 
 func (w *worker[T]) Work(ctx context.Context, job *river.Job[T]) error {
