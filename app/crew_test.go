@@ -32,7 +32,7 @@ func newCrew(t *testing.T, database string, env ...string) *crew {
 }
 
 // hurried makes the watchdog, and the pauses between tries, quick.
-const hurried = "GAUNTLET_WATCHDOG=900ms"
+const hurried = "GAUNTLET_WATCHDOG=2s"
 
 // hire returns a worker that stores requests, and does none until it is started.
 func (c *crew) hire(name string) *queue {

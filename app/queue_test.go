@@ -224,12 +224,12 @@ func TestALivingWorkerKeepsItsRound(t *testing.T) {
 		c.await("do a1")
 		c.start(c.hire("watching"))
 		await(t, "a stand-in to keep asking", func() bool { return len(c.seen("do a1")) > 3 })
+		if n := c.count(living, "CAST(args ->> 'for' AS BIGINT) IN (SELECT id FROM river_job WHERE kind = 'round')"); n != 1 {
+			t.Errorf("the round has %d stand-ins, want 1", n)
+		}
 		release()
 		c.settle(living)
 		c.want("done ", "a1")
-		if n := c.count(living, "kind = 'stand-in'"); n != 1 {
-			t.Errorf("there were %d stand-ins, want 1", n)
-		}
 	})
 }
 
