@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // shape lists every key of the file.
@@ -79,13 +80,13 @@ func (g *Gate) shape() shape {
 }
 
 var (
-	gatePattern = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN _.:/+-]{0,63}$`)
+	gatePattern = regexp.MustCompile(`^[\pL\pN][\pL\pM\pN _.:/+-]*$`)
 	ownGates    = []string{"setup", "build", "route", "errors", "target-size", "contrast", "clipping", "overflow", "reduced-motion", "focus", "names"}
 )
 
 func (c *Config) addGate(name string, g Gate) error {
 	switch {
-	case !gatePattern.MatchString(name):
+	case !gatePattern.MatchString(name) || utf8.RuneCountInString(name) > 64:
 		return fmt.Errorf("%.70q cannot name a gate; use up to 64 letters, digits, spaces and _ . : / + -", name)
 	case slices.Contains(ownGates, strings.ToLower(name)):
 		return fmt.Errorf("%q is the name of one of Gauntlet's own gates; use another, such as %s-check", name, name)
