@@ -3,12 +3,15 @@
 package event
 
 import (
+	"errors"
 	"fmt"
 	"strings"
+	"sync"
 	"testing"
 
 	"gauntlet/internal/run"
 	"gauntlet/internal/testbed/hub"
+	"gauntlet/internal/workbench"
 )
 
 // These are whole rounds among the habits of GitHub and its users.
@@ -74,6 +77,27 @@ func TestARoundOutlivesItsToken(t *testing.T) {
 	s.equal("soup", s.file("soup.md"), "Cold soup\nSalt\n")
 	s.equal("reviews", len(s.pull.Reviews()), 2)
 	s.equal("tokens", len(s.hub.Calls("access_tokens")), 3)
+}
+
+func TestTheDoorThatLosesARaceForALabelSaysNothing(t *testing.T) {
+	s := newScene(t, project(""))
+	label := s.pull.Label(hub.Writer, Label)
+	req, _ := s.admit(s.app, label)
+	var action sync.WaitGroup
+	holding, release := make(chan struct{}), make(chan struct{})
+	// The App has seen the lock free by the time that it reads the branch's rules.
+	s.hub.Before("GET .*/rules/", func() {
+		s.midRound(func() { close(holding); <-release })
+		action.Go(func() { s.deliver(s.action, label) })
+		<-holding
+	})
+	_, err := s.app.Do(t.Context(), req)
+	close(release)
+	action.Wait()
+	s.equal("told to ask again", errors.As(err, new(*workbench.Busy)), true)
+	s.waiting(s.do(s.app, req), 1)
+	s.equal("answers", len(s.posts("answer/")), 0)
+	s.equal("reports", len(s.posts("report/")), 1)
 }
 
 func TestTheActionOffersAForkItsWorkToo(t *testing.T) {

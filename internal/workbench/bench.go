@@ -215,6 +215,10 @@ func (b *Bench) explain(ctx context.Context, failure error, step LockStep, updat
 	}) {
 		return nil
 	}
+	// Whoever took the lock first may have done so for the same request, which only the new files can tell.
+	if step == Take && refs[b.ref] != b.commit {
+		return ErrMoved
+	}
 	if err := b.may(step); err != nil {
 		return err
 	}
