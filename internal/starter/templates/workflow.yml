@@ -8,6 +8,10 @@ on:
     types: [created, edited]
   pull_request_review_comment:
     types: [created]
+  # These two only fill the cache, below. They start no round.
+  push:
+    paths: [.github/workflows/gauntlet.yml]
+  workflow_dispatch:
 
 permissions: {}
 
@@ -54,3 +58,12 @@ jobs:
           # Commits pushed with the workflow's own token start no CI. To push as a GitHub App of yours:
           # app-id: ${{ vars.GAUNTLET_APP_ID }}
           # private-key: ${{ secrets.GAUNTLET_PRIVATE_KEY }}
+
+  # A comment's job may read the default branch's cache and not write it. Without Gauntlet's binary there,
+  # every command, "stop" included, first waits for a build. Run this by hand after updating Gauntlet.
+  cache:
+    if: github.event_name == 'push' || github.event_name == 'workflow_dispatch'
+    runs-on: ubuntu-24.04
+    timeout-minutes: 15
+    steps:
+      - uses: [% .Uses %]
