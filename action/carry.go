@@ -41,7 +41,7 @@ func carryOut(ctx context.Context, h *event.Handler, asked event.Request) (outco
 func persist(ctx context.Context, h *event.Handler, step func() error) error {
 	_, err := backoff.Retry(ctx, func() (any, error) {
 		err := step()
-		if github.Status(err)/100 == 4 {
+		if github.Refused(err) {
 			return nil, backoff.Permanent(err)
 		}
 		return nil, err

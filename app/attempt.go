@@ -108,7 +108,7 @@ func (q *queue) giveUp(ctx context.Context, job *rivertype.JobRow, req event.Req
 	}
 	err := q.with(ctx, req, func(ctx context.Context, h handler) error { return h.Failed(ctx, req, cause) })
 	// A 401 is a key that the operator can put right. Any other refusal, as after an uninstall, is for good.
-	if status := github.Status(err); err != nil && (status/100 != 4 || status == http.StatusUnauthorized) {
+	if err != nil && (!github.Refused(err) || github.Status(err) == http.StatusUnauthorized) {
 		return cause
 	}
 	about(q.log, req).Error("request given up", "error", cause, "told", err == nil)

@@ -27,7 +27,10 @@ func (s *server) recoverDeliveries(ctx context.Context) {
 			since = began.Add(-listingLag)
 		} else if ctx.Err() == nil {
 			s.log.Warn("looking for missed deliveries", "error", err)
-			wait = min(wait, s.Patience)
+			// A server that lacks the call would only say so again.
+			if !github.Refused(err) {
+				wait = min(wait, s.Patience)
+			}
 		}
 		select {
 		case <-ctx.Done():
@@ -60,7 +63,7 @@ func (s *server) redeliver(ctx context.Context, since time.Time) error {
 		case err == nil:
 			s.log.Info("asked for a missed delivery", "delivery", d.GUID, "event", d.Event)
 			s.metrics.redeliveries.Inc()
-		case github.Status(err)/100 == 4:
+		case github.Refused(err):
 			s.log.Warn("a missed delivery is lost", "delivery", d.GUID, "event", d.Event, "error", err)
 		default:
 			return err

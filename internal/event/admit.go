@@ -127,7 +127,7 @@ func (j *job) turnAway(ctx context.Context) error {
 // history. It reports false if someone else has put the label on since: that has its own event.
 func (j *job) identifyLabel(ctx context.Context) (bool, error) {
 	history, err := j.Repo.History(ctx, j.req.Number)
-	if err != nil && github.Status(err)/100 != 4 {
+	if err != nil && !github.Refused(err) {
 		return false, err
 	}
 	// Where the history is closed to us, or has not caught up, the ID from the payload stands.

@@ -18,7 +18,7 @@ func TestWhatEachEventAsksFor(t *testing.T) {
 	copied := issue.Comment(hub.Outsider, "- [ ] Soup\n\n<!-- gauntlet:debate -->")
 	check := github.Check{Name: "gauntlet", Key: "pr-1/run2-r3", Commit: pull.Head(), Conclusion: "action_required", Title: "t", Summary: "s"}
 	check.Buttons = []github.Button{{ID: "continue", Label: "Continue", Description: "d"}, {ID: "start", Label: "Other", Description: "d"}}
-	must(0, s.app.Repo.SetCheck(t.Context(), check))
+	must(s.app.Repo.SetCheck(t.Context(), check))
 
 	for i, tt := range []struct {
 		event hub.Event

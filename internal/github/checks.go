@@ -25,7 +25,7 @@ type Check struct {
 // A Button is one of a check run's actions. Its ID comes back in a webhook when someone presses it.
 type Button struct{ ID, Label, Description string }
 
-// Checks lists our own check runs of one name on a commit.
+// Checks lists our own check runs of one name on a commit. There are none where GitHub will not list them.
 func (r *Repo) Checks(ctx context.Context, commit, name string) ([]Check, error) {
 	var checks []Check
 	path := r.path("commits/%s/check-runs?filter=all&check_name=%s", commit, url.QueryEscape(name))
@@ -40,11 +40,14 @@ func (r *Repo) Checks(ctx context.Context, commit, name string) ([]Check, error)
 		}
 		return true
 	})
+	if Refused(err) {
+		return nil, nil
+	}
 	return checks, doing(err, "reading the check runs of %.7s", commit)
 }
 
-// SetCheck creates c or, if it has an ID, updates it.
-func (r *Repo) SetCheck(ctx context.Context, c Check) error {
+// SetCheck creates c or, if it has an ID, updates it. It returns the ID.
+func (r *Repo) SetCheck(ctx context.Context, c Check) (id int64, err error) {
 	status, output := "in_progress", &gh.CheckRunOutput{Title: &c.Title, Summary: &c.Summary}
 	var conclusion *string
 	if c.Conclusion != "" {
@@ -54,11 +57,12 @@ func (r *Repo) SetCheck(ctx context.Context, c Check) error {
 	for _, b := range c.Buttons {
 		actions = append(actions, &gh.CheckRunAction{Identifier: b.ID, Label: b.Label, Description: b.Description})
 	}
-	var err error
 	if c.ID == 0 {
-		_, _, err = r.api.Checks.CreateCheckRun(ctx, r.Owner, r.Name, gh.CreateCheckRunOptions{
+		var made *gh.CheckRun
+		made, _, err = r.api.Checks.CreateCheckRun(ctx, r.Owner, r.Name, gh.CreateCheckRunOptions{
 			Name: c.Name, HeadSHA: c.Commit, ExternalID: &c.Key, Status: &status, Conclusion: conclusion, Output: output, Actions: actions,
 		})
+		c.ID = made.GetID()
 	} else {
 		// go-github leaves an empty list of buttons out, and the old ones would stay.
 		update := struct {
@@ -67,5 +71,5 @@ func (r *Repo) SetCheck(ctx context.Context, c Check) error {
 		}{gh.UpdateCheckRunOptions{Name: c.Name, ExternalID: &c.Key, Status: &status, Conclusion: conclusion, Output: output}, actions}
 		_, err = r.api.call(repeatable(ctx), http.MethodPatch, r.path("check-runs/%d", c.ID), update, nil)
 	}
-	return doing(err, "writing the check run on %.7s", c.Commit)
+	return c.ID, doing(err, "writing the check run on %.7s", c.Commit)
 }

@@ -119,9 +119,12 @@ func Status(err error) int {
 	return 0
 }
 
+// Refused reports whether GitHub turned a call down for good: it is wrong, it is not allowed, or this server lacks it.
+func Refused(err error) bool { return Status(err)/100 == 4 || Status(err) == http.StatusNotImplemented }
+
 // Unsure reports whether a write that ended in err may have been made all the same.
 func Unsure(err error) bool {
-	return err != nil && !errors.Is(err, ErrRateLimited) && Status(err)/100 != 4
+	return err != nil && !errors.Is(err, ErrRateLimited) && !Refused(err)
 }
 
 // doing says what was being done when err, if there is one, happened.

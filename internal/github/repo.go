@@ -122,7 +122,7 @@ type Rule struct {
 // on an older Enterprise Server, or on a plan without rulesets.
 func (r *Repo) Rules(ctx context.Context, branch string) ([]Rule, error) {
 	rules, err := list[Rule](ctx, r.api, r.path("rules/branches/%s", url.PathEscape(branch)))
-	if s := Status(err); s == http.StatusNotFound || s == http.StatusForbidden {
+	if Refused(err) {
 		return nil, nil
 	}
 	return rules, doing(err, "reading the rules for %s", branch)

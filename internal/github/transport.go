@@ -59,7 +59,7 @@ func (p patient) RoundTrip(req *http.Request) (*http.Response, error) {
 		last := try == maxTries-1
 		var wait time.Duration
 		switch {
-		case err != nil || resp.StatusCode >= 500:
+		case err != nil || resp.StatusCode >= 500 && resp.StatusCode != http.StatusNotImplemented:
 			if !harmless || last {
 				return resp, err
 			}

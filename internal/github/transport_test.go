@@ -65,6 +65,7 @@ func TestWhatIsRepeatedAndAfterHowLong(t *testing.T) {
 		"a read that fails":         {"GET", []answer{{status: 502}, {}, ok}, 3, 750 * time.Millisecond, 0, false},
 		"a write that fails":        {"POST", []answer{{status: 502}, ok}, 1, 0, 502, true},
 		"a write that is cut off":   {"POST", []answer{{}, ok}, 1, 0, 0, true},
+		"a call the server lacks":   {"GET", []answer{{status: 501}, ok}, 1, 0, 501, false},
 		"a given token is refused":  {"GET", []answer{{status: 401}, ok}, 1, 0, 401, false},
 	} {
 		t.Run(name, func(t *testing.T) {

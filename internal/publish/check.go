@@ -16,7 +16,7 @@ const checkName = "gauntlet"
 // check brings the check run up to date. A refusal, as for want of the permission, holds no report up.
 func (p *Publisher) check(ctx context.Context, rec workbench.Record) error {
 	err := p.setChecks(ctx, rec)
-	if github.Status(err)/100 == 4 {
+	if github.Refused(err) {
 		p.Log.WarnContext(ctx, "the check run was refused: is the checks permission set to write?", "error", err)
 		return nil
 	}
@@ -24,10 +24,10 @@ func (p *Publisher) check(ctx context.Context, rec workbench.Record) error {
 }
 
 func (p *Publisher) setChecks(ctx context.Context, rec workbench.Record) error {
-	want := github.Check{Name: checkName, Key: checkKey(p.Number, rec.Mark()), Commit: p.shown.running, Conclusion: conclusion(&rec.Run)}
+	want := github.Check{Name: checkName, Key: checkKey(p.Number, rec.Mark()), Commit: p.shown.running.Commit, Conclusion: conclusion(&rec.Run)}
 	want.Title, want.Summary = report.Check(&rec.Run, p.Links(rec))
 	// A check in progress is on the commit that its round began from, which may not be where it ended.
-	begun := []string{p.shown.running}
+	begun := []string{p.shown.running.Commit}
 	if rd := rec.Round(); p.ours(rd) {
 		want.Commit, begun = rd.Tip().Commit, append(begun, rd.Head.Commit)
 	}
@@ -42,12 +42,25 @@ func (p *Publisher) setChecks(ctx context.Context, rec workbench.Record) error {
 			}
 		}
 	}
-	if rec.State == run.Running {
-		p.shown.running = want.Commit
-	} else {
-		p.shown.running = ""
+	err := p.setCheck(ctx, &want)
+	p.shown.running = github.Check{}
+	if rec.State == run.Running && !github.Unsure(err) {
+		p.shown.running = want
 	}
-	return p.setCheck(ctx, want)
+	return err
+}
+
+// retitle keeps the check in progress saying which step its round is at.
+func (p *Publisher) retitle(ctx context.Context, rec workbench.Record) error {
+	c := p.shown.running
+	if c.Title, c.Summary = report.Check(&rec.Run, p.Links(rec)); c.ID == 0 || c.Title == p.shown.running.Title {
+		return nil
+	}
+	_, err := p.Repo.SetCheck(ctx, c)
+	if err == nil {
+		p.shown.running = c
+	}
+	return err
 }
 
 // leave ends the check in progress on a commit that the run has moved on from.
@@ -61,23 +74,33 @@ func (p *Publisher) leave(ctx context.Context, commit string, next github.Check)
 	}
 	c.Conclusion, c.Title = "neutral", "See "+report.Short(next.Commit)
 	c.Summary = fmt.Sprintf("The run's result is on [%s](%s/commit/%s).", report.Short(next.Commit), p.Repo.URL(), next.Commit)
-	return p.Repo.SetCheck(ctx, c)
+	_, err = p.Repo.SetCheck(ctx, c)
+	return err
 }
 
-func (p *Publisher) setCheck(ctx context.Context, want github.Check) error {
+// setCheck makes want the newest check run on its commit, and fills in its ID.
+func (p *Publisher) setCheck(ctx context.Context, want *github.Check) error {
 	same := func(c github.Check) bool {
 		return c.Key == want.Key && c.Conclusion == want.Conclusion && c.Title == want.Title
 	}
 	c, err := p.latestCheck(ctx, want.Commit)
-	if err != nil || same(c) {
+	// A workflow could bring a summary up to date only by adding a check.
+	if err != nil || same(c) && (!p.Live || c.Summary == want.Summary) {
+		want.ID = c.ID
 		return err
 	}
 	// A finished check that is put back in progress displays badly, so each round has its own.
 	if p.Live && (c.Conclusion == "" || c.Key == want.Key && want.Conclusion != "") {
 		want.ID = c.ID
 	}
-	return once(ctx, func() error { return p.Repo.SetCheck(ctx, want) }, func() (bool, error) {
+	return once(ctx, func() (err error) {
+		want.ID, err = p.Repo.SetCheck(ctx, *want)
+		return err
+	}, func() (bool, error) {
 		c, err := p.latestCheck(ctx, want.Commit)
+		if same(c) {
+			want.ID = c.ID
+		}
 		return same(c), err
 	})
 }
@@ -86,8 +109,11 @@ func (p *Publisher) setCheck(ctx context.Context, want github.Check) error {
 func (p *Publisher) latestCheck(ctx context.Context, commit string) (github.Check, error) {
 	checks, err := p.Repo.Checks(ctx, commit, checkName)
 	var latest github.Check
+	if p.shown.running.Commit == commit {
+		latest = p.shown.running // The list may lag, or be closed to us.
+	}
 	for _, c := range checks {
-		if number, _, ok := ParseCheckKey(c.Key); ok && number == p.Number && c.ID > latest.ID {
+		if number, _, ok := ParseCheckKey(c.Key); ok && number == p.Number && c.ID >= latest.ID {
 			latest = c
 		}
 	}

@@ -107,8 +107,8 @@ func (p *Publisher) Follow(ctx context.Context) (show func(workbench.Record), st
 type shown struct {
 	// progress is the progress comment, and zero if there is none or it has to be looked for.
 	progress github.Comment
-	// running is the commit that has our check run in progress.
-	running string
+	// running is our check run in progress. It has no ID if GitHub refused it.
+	running github.Check
 }
 
 func (s *shown) find(talk Posts) { s.progress, _ = talk.Find(progressKey) }
@@ -121,8 +121,11 @@ func (p *Publisher) update(ctx context.Context, rec workbench.Record) error {
 		}
 		p.shown.find(talk)
 	}
-	if err := p.progress(ctx, rec); err != nil || p.shown.running != "" {
+	if err := p.progress(ctx, rec); err != nil {
 		return err
+	}
+	if p.shown.running.Commit != "" {
+		return p.retitle(ctx, rec)
 	}
 	return p.check(ctx, rec)
 }

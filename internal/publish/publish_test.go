@@ -3,6 +3,10 @@ package publish
 import (
 	"errors"
 	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"strings"
 	"testing"
 	"time"
@@ -128,6 +132,42 @@ func TestTheCheckFollowsTheRun(t *testing.T) {
 	s.report()
 	s.equal("stopped", s.checks()[1:], []string{"completed/cancelled"})
 	s.equal("comments", s.keys(), oneRound)
+}
+
+func TestTheCheckStaysTrueOnAServerThatCannotListIt(t *testing.T) {
+	s := newScene(t, false)
+	proxy := httputil.NewSingleHostReverseProxy(must(url.Parse(s.hub.URL)))
+	older := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodGet && strings.HasSuffix(r.URL.Path, "/check-runs") {
+			http.NotFound(w, r)
+			return
+		}
+		proxy.ServeHTTP(w, r)
+	}))
+	defer older.Close()
+	app := must(github.NewApp(must(github.ParseHost(older.URL)), hub.AppID, s.hub.PrivateKey()))
+	s.repo = must(app.Repo(t.Context(), hub.InstallationID, s.pull.Repo.FullName()))
+
+	p := s.publisher()
+	must(0, p.update(t.Context(), s.rec))
+	s.rec.Round().Step = run.StepBuild
+	must(0, p.update(t.Context(), s.rec))
+	s.equal("running", s.checks(), []string{"in_progress/"})
+	s.contains(s.pull.CheckRuns()[0].Output.Title, "building")
+	s.end(nil)
+	must(0, p.Report(t.Context(), s.rec))
+	s.equal("ended", s.checks(), []string{"completed/action_required+Continue+Stop"})
+}
+
+func TestTheCheckOffersContinueOnceHeldWorkConflicts(t *testing.T) {
+	s := newScene(t, false)
+	s.judge("a", run.Accepted)
+	s.rec.End(time.Now())
+	for _, reason := range []run.Reason{run.ReasonLand, run.ReasonConflict} {
+		s.rec.Hold(run.Hold{Reason: reason, Why: string(reason)})
+		s.report()
+	}
+	s.equal("checks", s.checks(), []string{"completed/action_required+Land+Continue+Stop"})
 }
 
 func TestARunThatIsRefusedAfterItOpenedLeavesNothingRunning(t *testing.T) {
