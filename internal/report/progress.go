@@ -138,7 +138,7 @@ func (b *body) held(rd *run.Round) string {
 	case h == nil:
 		return ""
 	case h.Patch != "" && b.stored():
-		return labelled("Held work", "commit the suggestions on the diff, or download [the patch]("+b.File(h.Patch)+") and run `git am` on it.")
+		return labelled("Held work", "commit the suggestions on the diff, or download [the patch]("+b.File(h.Patch)+") and run `git apply` on it.")
 	case h.Branch != "":
 		return labelled("Held work", "on "+b.branch(h.Branch)+".")
 	}
