@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"os"
+	"os/user"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -37,13 +38,12 @@ type finder struct {
 
 func findToolchains(getenv func(string) string, hide []string) toolchains {
 	home := resolve(getenv("HOME"))
-	f := finder{links: map[string]string{}, shared: []string{
-		"/tmp", "/var/lib", "/etc", "/run", "/opt", "/home", "/root", RepoDir, HomeDir,
-		home, home + "/.local/share", home + "/.config", home + "/.cache",
-	}}
-	for _, dir := range hide {
-		// A checkout may be the home itself, whose toolchains are still wanted.
-		if dir = resolve(dir); dir != "" && !f.isShared(dir) && !slices.Contains(systemDirs, dir) {
+	f := finder{links: map[string]string{}, shared: sharedDirs(home)}
+	for _, dir := range append([]string{home}, hide...) {
+		dir = resolve(dir)
+		// A home's toolchains are wanted and the rest of it is not mounted, unless it is somewhere like /usr/src/app.
+		inSight := withinAny(dir, systemDirs) && strings.Count(dir, "/") > 2
+		if inSight || dir != "" && !f.isShared(dir) && !slices.Contains(systemDirs, dir) {
 			f.hidden = append(f.hidden, dir)
 		}
 	}
@@ -84,6 +84,20 @@ func findToolchains(getenv func(string) string, hide []string) toolchains {
 		}
 	}
 	return t
+}
+
+// sharedDirs counts every home on the machine: under sudo, or with a scratch HOME, PATH leads into another.
+func sharedDirs(home string) []string {
+	dirs := []string{"/tmp", "/var/lib", "/etc", "/run", "/opt", "/home", RepoDir, HomeDir}
+	homes := append(glob("/home/*"), "/root", home)
+	if account, err := user.Current(); err == nil {
+		homes = append(homes, account.HomeDir)
+	}
+	for _, home := range homes {
+		home = cmp.Or(resolve(home), home)
+		dirs = append(dirs, home+"/.local/share", home+"/.config", home+"/.cache")
+	}
+	return dirs
 }
 
 // installation returns the folder that the programs in dir need: the prefix

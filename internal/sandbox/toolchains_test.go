@@ -6,6 +6,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -60,6 +61,22 @@ func TestToolchainsWorkAndTheRestOfAHomeIsHidden(t *testing.T) {
 	}
 	if out, _ := shell(t, host, Spec{}, "grep -rl secret "+home+"; touch "+home+"/conda/lib/new 2>/dev/null && echo writable"); out != "" {
 		t.Errorf("the sandbox can use:\n%s", out)
+	}
+}
+
+func TestNoHomeIsInSightWhereverHOMEPoints(t *testing.T) {
+	t.Parallel()
+	f := finder{shared: sharedDirs(t.TempDir())}
+	for _, home := range append(glob("/home/*"), "/root") {
+		if home = resolve(home); home != "" && (f.add(home) || f.add(home+"/.local") || !f.add(home+"/.local/bin")) {
+			t.Errorf("with a scratch HOME, these would be mounted: %q", f.found)
+		}
+	}
+	for home, want := range map[string][]string{"/usr/local/share": {"/usr/local/share"}, "/usr/bin": nil} {
+		getenv := func(name string) string { return map[string]string{"HOME": home}[name] }
+		if got := findToolchains(getenv, nil).hiddenDirs; !slices.Equal(got, want) {
+			t.Errorf("with HOME=%s, %q is covered, want %q", home, got, want)
+		}
 	}
 }
 
