@@ -59,8 +59,6 @@ func readVerdict(m agent.Mediation) (scorecard []run.Score, decisions []run.Deci
 	for _, dimension := range run.Dimensions {
 		i := slices.IndexFunc(m.Scorecard, func(s agent.Mark) bool { return letters(s.Dimension) == letters(dimension) })
 		switch {
-		case i >= 0 && m.Scorecard[i].Status != run.Pass && m.Decisions == nil:
-			return nil, nil, fmt.Errorf("`%s` does not pass, and there is no list of `decisions`", dimension)
 		case i >= 0:
 			scorecard = append(scorecard, run.Score{Dimension: dimension, Status: m.Scorecard[i].Status, Reason: brief(m.Scorecard[i].Reason, lineWords)})
 		case len(m.Decisions) == 0 || len(m.Scorecard) == 0:
@@ -69,6 +67,9 @@ func readVerdict(m agent.Mediation) (scorecard []run.Score, decisions []run.Deci
 		default:
 			scorecard = append(scorecard, run.Score{Dimension: dimension, Status: run.Warn, Reason: "The mediator did not score this."})
 		}
+	}
+	if len(m.Decisions) == 0 {
+		m.Decisions = unasked(scorecard, m.Decisions != nil)
 	}
 	for i, point := range m.Decisions {
 		d, err := readDecision(point)
@@ -79,6 +80,21 @@ func readVerdict(m agent.Mediation) (scorecard []run.Score, decisions []run.Deci
 		decisions = append(decisions, d)
 	}
 	return scorecard, decisions, nil
+}
+
+// unasked returns the questions that a mediator who asked none should have. One who gave
+// an empty list has waived the warnings, but only a person can pass an idea that fails.
+func unasked(scorecard []run.Score, waived bool) (points []agent.OpenPoint) {
+	for _, s := range scorecard {
+		if s.Status == run.Fail || s.Status == run.Warn && !waived {
+			points = append(points, agent.OpenPoint{
+				Question:    fmt.Sprintf("%s did not pass. How should the idea go ahead?", run.Spell(s.Dimension)),
+				Options:     []string{"Make settling this the first task.", "Accept the risk, and go ahead as written."},
+				Recommended: "a",
+			})
+		}
+	}
+	return points
 }
 
 var (

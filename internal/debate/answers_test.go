@@ -31,19 +31,25 @@ func TestOnlyAWholeScorecardPassesUnasked(t *testing.T) {
 		clean = append(clean, agent.Mark{Dimension: run.Spell(d), Status: run.Pass})
 	}
 	failing := append([]agent.Mark{{Dimension: "problem", Status: run.Fail}}, clean[1:]...)
+	risky := append([]agent.Mark{{Dimension: "problem", Status: run.Warn}}, clean[1:]...)
 	open := []agent.OpenPoint{{Question: "When?", Options: []string{"Now", "Later"}, Recommended: "a"}}
+	const refused = -1
 	for name, c := range map[string]struct {
 		agent.Mediation
-		usable bool
+		decisions int
 	}{
-		"clean":                         {agent.Mediation{Scorecard: clean}, true},
-		"a row short, with a decision":  {agent.Mediation{Scorecard: clean[1:], Decisions: open}, true},
-		"a row short, with none":        {agent.Mediation{Scorecard: clean[1:], Decisions: open[:0]}, false},
-		"no scorecard":                  {agent.Mediation{Decisions: open}, false},
-		"failing, with the list absent": {agent.Mediation{Scorecard: failing}, false},
+		"clean":                         {agent.Mediation{Scorecard: clean}, 0},
+		"a row short, with a decision":  {agent.Mediation{Scorecard: clean[1:], Decisions: open}, 1},
+		"a row short, with none":        {agent.Mediation{Scorecard: clean[1:], Decisions: open[:0]}, refused},
+		"no scorecard":                  {agent.Mediation{Decisions: open}, refused},
+		"failing, with a decision":      {agent.Mediation{Scorecard: failing, Decisions: open}, 1},
+		"failing, with none":            {agent.Mediation{Scorecard: failing, Decisions: open[:0]}, 1},
+		"a warning, with none":          {agent.Mediation{Scorecard: risky, Decisions: open[:0]}, 0},
+		"a warning, with the list gone": {agent.Mediation{Scorecard: risky}, 1},
 	} {
-		if scorecard, _, err := readVerdict(c.Mediation); (err == nil) != c.usable || c.usable && len(scorecard) != len(run.Dimensions) {
-			t.Errorf("%s: got %v, %v", name, scorecard, err)
+		scorecard, decisions, err := readVerdict(c.Mediation)
+		if (err != nil) != (c.decisions == refused) || err == nil && (len(scorecard) != len(run.Dimensions) || len(decisions) != c.decisions) {
+			t.Errorf("%s: got %v, %v, %v", name, scorecard, decisions, err)
 		}
 	}
 }
