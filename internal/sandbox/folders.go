@@ -32,7 +32,7 @@ func Remove(dir string) error {
 }
 
 // Tidy makes a folder that a sandbox wrote to safe to read: it gives the owner
-// back its access to folders, and deletes pipes and sockets, on which a reader
+// back its access to everything, and deletes pipes and sockets, on which a reader
 // would wait for ever. Whatever it cannot mend, the reader reports.
 func Tidy(dir string) {
 	if info, err := os.Lstat(dir); err != nil || !info.IsDir() {
@@ -40,12 +40,17 @@ func Tidy(dir string) {
 	}
 	_ = os.Chmod(dir, 0o700)
 	walk(dir, func(root *os.Root, name string, entry fs.DirEntry) {
-		if entry.IsDir() {
-			if info, err := entry.Info(); err == nil && info.Mode()&0o700 != 0o700 {
-				_ = root.Chmod(name, info.Mode().Perm()|0o700)
-			}
-		} else if entry.Type()&(fs.ModeNamedPipe|fs.ModeSocket) != 0 {
+		var needs fs.FileMode
+		switch entry.Type() {
+		case fs.ModeDir:
+			needs = 0o700
+		case 0: // a regular file
+			needs = 0o400
+		case fs.ModeNamedPipe, fs.ModeSocket:
 			_ = root.Remove(name)
+		}
+		if info, err := entry.Info(); err == nil && info.Mode()&needs != needs {
+			_ = root.Chmod(name, info.Mode().Perm()|needs)
 		}
 	})
 }

@@ -65,7 +65,8 @@ func (p *Project) ReadOnly(ctx context.Context, commit string) (string, error) {
 	export, _ := p.exports.LoadOrStore(commit, sync.OnceValues(func() (string, error) {
 		dir, err := sandbox.NewDir(p.scratch, "")
 		if err == nil {
-			err = p.repo.Export(ctx, commit, dir)
+			// Everyone shares the result, so it must not be one caller's cancellation.
+			err = p.repo.Export(context.WithoutCancel(ctx), commit, dir)
 		}
 		if err != nil {
 			return "", fmt.Errorf("exporting %.7s: %w", commit, err)

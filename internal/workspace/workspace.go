@@ -77,6 +77,7 @@ func (w *Workspace) Spec() sandbox.Spec {
 func (w *Workspace) Fork(ctx context.Context) (*Workspace, error) {
 	dir, err := sandbox.NewDir(w.setup.project.scratch, "")
 	if err == nil {
+		sandbox.Tidy(string(w.dir))
 		err = copyTree(ctx, string(w.dir), dir)
 	}
 	if err != nil {
@@ -106,11 +107,11 @@ func (w *Workspace) Extract(ctx context.Context, name string) (*os.Root, error) 
 		return nil, err
 	}
 	// The root has just shown that any link on the way stays inside.
-	copied := filepath.Join(dir, "copy")
-	if err := copyTree(ctx, filepath.Join(w.dir.repo(), name)+"/.", copied); err != nil {
+	original, copied := filepath.Join(w.dir.repo(), name)+"/.", filepath.Join(dir, "copy")
+	sandbox.Tidy(original)
+	if err := copyTree(ctx, original, copied); err != nil {
 		return nil, err
 	}
-	sandbox.Tidy(copied)
 	return os.OpenRoot(copied)
 }
 

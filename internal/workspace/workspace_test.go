@@ -3,6 +3,7 @@
 package workspace
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"net/http"
@@ -205,6 +206,22 @@ func TestACommitsOwnFilesWinOverSetup(t *testing.T) {
 	}
 }
 
+func TestWhatABuildLeftUnreadableIsStillCopied(t *testing.T) {
+	t.Parallel()
+	b := newBench(t)
+	head := b.commit("", "app.js", "1")
+	w := b.workspace(b.setUp("", head), head)
+	b.shell(w, "mkdir -p dist/shut ~/shut; printf page | tee dist/shut/file ~/shut/file; chmod 0 dist/shut/file dist/shut ~/shut/file ~/shut")
+	site := must(w.Extract(t.Context(), "dist"))(t)
+	defer site.Close()
+	if mode := must(site.Stat("shut/file"))(t).Mode(); mode != 0o400 {
+		t.Errorf("the extracted file has mode %v", mode)
+	}
+	if got := b.shell(must(w.Fork(t.Context()))(t), "cat ~/shut/file"); got != "page" {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestFailedSetupCarriesItsLogAndIsNotKept(t *testing.T) {
 	t.Parallel()
 	b := newBench(t)
@@ -264,6 +281,9 @@ func TestReadOnlyTreeHasNoGitAndIsShared(t *testing.T) {
 	b := newBench(t)
 	head := b.commit("", "app.js", "1")
 	p := b.open(config.Config{})
+	left, leave := context.WithCancel(t.Context())
+	leave()
+	_, _ = p.ReadOnly(left, head)
 	dir := must(p.ReadOnly(t.Context(), head))(t)
 	if entries, _ := os.ReadDir(dir); len(entries) != 1 || entries[0].Name() != "app.js" || must(p.ReadOnly(t.Context(), head))(t) != dir {
 		t.Errorf("%s holds %v", dir, entries)
