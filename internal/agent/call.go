@@ -32,6 +32,9 @@ const (
 
 var meterURL = fmt.Sprint("http://127.0.0.1:", meterPort)
 
+// notFound is how a shell exits when there is no such program.
+const notFound = 127
+
 // A call is one run of one agent.
 type call struct {
 	Task
@@ -133,6 +136,9 @@ func (c *call) run(ctx context.Context, argv []string, env map[string]string, st
 	result, err := c.host.Run(ctx, spec)
 	if err != nil || result.OK() {
 		return err
+	}
+	if result.ExitCode == notFound {
+		result.Reason += " (an agent sees only its tree and the folders on PATH: commit the program, or add its folder to PATH or GAUNTLET_MOUNTS)"
 	}
 	if said := strings.TrimSpace(stderr.String()); said != "" {
 		const mostShown = 600

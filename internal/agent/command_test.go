@@ -112,6 +112,14 @@ func TestARefusedAnswerGetsOneMoreCall(t *testing.T) {
 	}
 }
 
+func TestAProgramOutOfSightNamesTheCure(t *testing.T) {
+	t.Parallel()
+	crew := hireScript(t, tree(t, map[string]string{"agent": "#!/bin/sh"})+"/agent")
+	if _, _, err := Ask[Critique](t.Context(), crew, task(run.Critic, ""), nil); !errors.Is(err, ErrFailed) || !strings.Contains(err.Error(), "GAUNTLET_MOUNTS") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func TestAnAgentThatNeverFinishesIsEnded(t *testing.T) {
 	t.Parallel()
 	crew, task := hireScript(t, "echo thinking >&2; sleep 600"), task(run.Critic, "")
