@@ -18,10 +18,7 @@ import (
 func (h *Handler) Admit(ctx context.Context, req Request) (Request, bool, error) {
 	j := h.job(req)
 	admit := j.admitCommand
-	switch {
-	case req.Verb == run.Resume:
-		return req, true, nil
-	case req.ends():
+	if req.ends() {
 		admit = j.admitEnd
 	}
 	ok, err := admit(ctx)
@@ -80,14 +77,14 @@ func (j *job) admitCommand(ctx context.Context) (bool, error) {
 
 // react shows at once that a comment was heard. Without the permission for that, the answer will do.
 func (j *job) react(ctx context.Context) {
-	if j.req.Via != ViaComment {
+	if j.req.Via != ViaComment && j.req.Via != ViaDiff {
 		return
 	}
 	reaction := "eyes"
 	if j.req.Verb == Unknown {
 		reaction = "confused"
 	}
-	if err := j.Repo.React(ctx, j.req.Comment, reaction); err != nil {
+	if err := j.Repo.React(ctx, j.req.Comment, j.req.Via == ViaDiff, reaction); err != nil {
 		j.log.WarnContext(ctx, "the command got no reaction", "error", err)
 	}
 }
@@ -139,7 +136,7 @@ func (j *job) identifyLabel(ctx context.Context) (bool, error) {
 			break
 		}
 		j.req.ID, j.req.At = fmt.Sprintf("label-%d", change.ID), change.At
-		return change.Actor.Login == j.req.By, nil
+		return change.Actor.Login == j.req.By || change.Actor.Login == "", nil
 	}
 	return true, nil
 }

@@ -113,6 +113,7 @@ func TestQuickAnswers(t *testing.T) {
 	s.deliver(s.app, asked)
 	notes := s.pull.ReviewComments()
 	s.equal("the thread", []int64{int64(len(notes)), notes[1].InReplyTo}, []int64{2, asked.CommentID})
+	s.equal("reactions on the diff", len(notes[0].Reactions), 1)
 }
 
 func TestARunsCommandOnAnIssue(t *testing.T) {

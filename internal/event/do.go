@@ -50,18 +50,13 @@ func (j *job) command(ctx context.Context) (Outcome, error) {
 		return Outcome{}, err
 	}
 	c := run.Command{Verb: j.req.Verb, Text: j.req.Text, By: j.req.By, Door: j.Repo.Login, ID: j.req.ID}
-	switch c.Verb {
-	case run.Continue:
+	if c.Verb == run.Continue {
 		c.Seen = &j.req.Seen
-	case run.Resume:
-		c.ID = ""
-		if !pull.Open() {
-			c.Verb = run.Close
-		}
 	}
 	show, stop := j.pub.Follow(ctx)
 	defer stop()
-	l := &loop.Loop{Machine: j.machine(), Log: j.log, Target: j.target(pull), Progress: show, Report: j.pub.Report}
+	l := j.loop(pull)
+	l.Progress = show
 
 	objection, err := j.objection(ctx, pull)
 	if err != nil {

@@ -52,6 +52,14 @@ func TestWorkFollowsAForcePushAndIsSignedThere(t *testing.T) {
 	})
 }
 
+func TestAStartThatIsCalledOffWhileItOpensPaysForNothing(t *testing.T) {
+	s := newScene(t, project(""))
+	// The rules are read after the clone, and before there is a record for the event to find.
+	s.hub.Before("GET .*/rules/", func() { s.deliver(s.action, s.pull.Unlabel(hub.Writer, Label)) })
+	s.equal("state", s.deliver(s.app, s.pull.Label(hub.Writer, Label)).Summary.State, run.Stopped)
+	s.said("report/", "Stopped", "nothing was built")
+}
+
 func TestWorkThatCannotBeSignedIsHeld(t *testing.T) {
 	s := newScene(t, project(""))
 	s.pull.Repo.SetRules(hub.Rule{Type: hub.RequireSignatures, Branches: "feature"})

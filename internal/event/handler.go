@@ -85,9 +85,6 @@ func (j *job) worded(refusal *run.Refusal) string {
 
 // Queued tells people that an admitted request is waiting for a free worker.
 func (h *Handler) Queued(ctx context.Context, req Request) error {
-	if req.Verb == run.Resume {
-		return nil
-	}
 	text := "⏳ Queued: every worker is busy. This will begin by itself when one is free."
 	return h.job(req).pub.Say(ctx, req.Thread, "queued/"+req.ID, report.Reply(text))
 }
@@ -98,13 +95,11 @@ func (h *Handler) Failed(ctx context.Context, req Request, cause error) error {
 	if req.Via == ViaClose {
 		return nil // Nobody is waiting for an answer.
 	}
-	if req.Verb != run.Resume {
-		if writer, err := j.isWriter(ctx, req.By); !writer {
-			return err
-		}
+	if writer, err := j.isWriter(ctx, req.By); !writer {
+		return err
 	}
 	failure := &run.Refusal{Why: "Gauntlet met an error that it could not get past.", Cure: "Ask again once it is mended.", Log: cause.Error()}
-	if req.buys() || req.Verb == run.Resume {
+	if req.buys() {
 		failure.Cure = "If a round had begun, its finished steps are saved and it can be resumed. Otherwise, ask again."
 		failure.Try = run.Continue
 	}

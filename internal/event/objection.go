@@ -5,13 +5,14 @@ import (
 	"fmt"
 
 	"gauntlet/internal/github"
+	"gauntlet/internal/publish"
 	"gauntlet/internal/run"
 )
 
 // objection returns what stands against the request that only GitHub knows of, or nil.
 func (j *job) objection(ctx context.Context, pull github.Pull) (*run.Refusal, error) {
 	switch {
-	case !j.req.Long() || j.req.Verb == run.Resume:
+	case !j.req.Long():
 		return nil, nil
 	case !pull.Open():
 		return &run.Refusal{Why: "This pull request is closed.", Cure: "Reopen it, then ask again."}, nil
@@ -19,16 +20,14 @@ func (j *job) objection(ctx context.Context, pull github.Pull) (*run.Refusal, er
 		return &run.Refusal{Why: "The fork that this pull request came from has been deleted.", Cure: "Open a new pull request from a branch that exists."}, nil
 	case j.req.buys() && pull.Fork() && j.req.Head != pull.Head.SHA:
 		return &run.Refusal{Why: "The fork has been pushed to since this was asked.", Cure: "Read the new commits, then ask again.", Try: j.req.Verb}, nil
-	case j.req.Via == ViaLabel && !pull.Has(Label):
-		return &run.Refusal{Why: "The label was removed before the run began, so nothing was started."}, nil
 	case j.req.Verb == run.Start:
-		return j.overtaken(ctx)
+		return j.overtaken(ctx, pull)
 	}
 	return nil, nil
 }
 
-// overtaken refuses a start that was typed during a round that has since ended, or that a writer has stopped while it waited.
-func (j *job) overtaken(ctx context.Context) (*run.Refusal, error) {
+// overtaken refuses a start that was typed during a round that has since ended, or that was called off while it waited.
+func (j *job) overtaken(ctx context.Context, pull github.Pull) (*run.Refusal, error) {
 	talk, err := j.pub.Conversation(ctx)
 	if err != nil {
 		return nil, err
@@ -38,6 +37,24 @@ func (j *job) overtaken(ctx context.Context) (*run.Refusal, error) {
 			return &run.Refusal{Why: fmt.Sprintf("This was asked before the report of round %d, so it was not queued.", m.Round), Cure: "Read the report, then ask again."}, nil
 		}
 	}
+	end, err := j.calledOff(ctx, pull, talk)
+	switch {
+	case end == nil:
+		return nil, err
+	case end.By == "":
+		return &run.Refusal{Why: "The label was removed before the run began, so nothing was started."}, nil
+	}
+	return &run.Refusal{Why: fmt.Sprintf("%s said stop before the run began, so nothing was started.", end.By)}, nil
+}
+
+// calledOff returns the close, the removal of the label or the writer's stop that has followed a start, or nil.
+func (j *job) calledOff(ctx context.Context, pull github.Pull, talk publish.Posts) (*run.Command, error) {
+	switch {
+	case !pull.Open():
+		return &run.Command{Verb: run.Close}, nil
+	case j.req.Via == ViaLabel && !pull.Has(Label):
+		return &run.Command{Verb: run.Stop}, nil
+	}
 	for _, c := range talk.All {
 		if verb, _, _ := parseCommand(c.Body); verb != run.Stop || c.Author.Bot() || !j.req.precedes(c) {
 			continue
@@ -45,8 +62,34 @@ func (j *job) overtaken(ctx context.Context) (*run.Refusal, error) {
 		if writer, err := j.isWriter(ctx, c.Author.Login); err != nil {
 			return nil, err
 		} else if writer {
-			return &run.Refusal{Why: fmt.Sprintf("%s said stop before the run began, so nothing was started.", c.Author.Login)}, nil
+			return &run.Command{Verb: run.Stop, By: c.Author.Login}, nil
 		}
 	}
 	return nil, nil
+}
+
+// endIfCalledOff looks again once a start has opened its run, before anything is paid for.
+// Opening takes a clone, and a stop or a close that came meanwhile found no run to end.
+func (j *job) endIfCalledOff(ctx context.Context) error {
+	if j.req.Verb != run.Start {
+		return nil
+	}
+	pull, err := j.Repo.Pull(ctx, j.req.Number)
+	if err != nil {
+		return err
+	}
+	talk, err := j.pub.Conversation(ctx)
+	if err != nil {
+		return err
+	}
+	end, err := j.calledOff(ctx, pull, talk)
+	if end == nil {
+		return err
+	}
+	end.Door = j.Repo.Login
+	if _, err := j.loop(pull).Do(ctx, *end); err != nil {
+		return err
+	}
+	<-ctx.Done() // The round sees the stop as it would any other.
+	return context.Cause(ctx)
 }

@@ -58,8 +58,8 @@ func Parse(name string, body []byte) (Request, bool, error) {
 		return Request{}, false, nil
 	}
 	sender := p.user("sender")
-	// Only a person asks, but a pull request is closed whoever closes it.
-	if sender.Bot() && req.Via != ViaClose {
+	// Only a person asks, but a run ends whoever closes the pull request or takes the label off.
+	if sender.Bot() && !req.ends() {
 		return Request{}, false, nil
 	}
 	req.By, req.Repo, req.Installation = sender.Login, p.text("repository.full_name"), p.Get("installation.id").Int()
@@ -81,13 +81,14 @@ func parseLabel(p payload, verb run.Verb) (Request, bool) {
 
 func parseClosed(p payload) (Request, bool) { return pullRequest(p, run.Close, ViaClose), true }
 
-// pullRequest names the request by its time, as these events carry no id.
+// pullRequest names the request by its time and its commit, as these events carry no id. Times are only to the second.
 func pullRequest(p payload, verb run.Verb, via Via) Request {
 	pull := p.Get("pull_request")
 	number, at := int(pull.Get("number").Int()), pull.Get("updated_at").Time()
+	head := pull.Get("head.sha").String()
 	return Request{
-		ID:     fmt.Sprintf("%s-%d-%d", p.text("action"), number, at.Unix()),
-		Number: number, Verb: verb, Via: via, At: at, Head: pull.Get("head.sha").String(),
+		ID:     fmt.Sprintf("%s-%d-%d-%.7s", p.text("action"), number, max(at.Unix(), 0), head),
+		Number: number, Verb: verb, Via: via, At: at, Head: head,
 	}
 }
 

@@ -39,6 +39,7 @@ func TestWhatEachEventAsksFor(t *testing.T) {
 		{pull.Comment(hub.OtherBot, "/gauntlet continue"), ""},
 		{pull.Label(hub.Writer, "gauntlet:greenlight"), ""},
 		{pull.Label(hub.OtherBot, "gauntlet"), ""},
+		{pull.Unlabel(hub.OtherBot, "gauntlet"), "#1 stop label"},
 		{pull.Click(hub.Writer, "Other"), ""},
 		{issue.Label(hub.Writer, "gauntlet"), ""},
 		{issue.Tick(hub.Writer, copied.CommentID, "Soup"), ""},
@@ -65,6 +66,17 @@ func TestWhatEachEventAsksFor(t *testing.T) {
 		if run.Normalise(got) != tt.want || err != nil {
 			t.Errorf("%d, %s %s: got %q, %v; want %q", i, tt.event.Name, tt.event.Action, got, err, tt.want)
 		}
+	}
+}
+
+func TestALabelOnAnotherCommitIsAnotherRequestWhateverTheTime(t *testing.T) {
+	id := func(head string) string {
+		req, _, _ := Parse("pull_request", []byte(`{"action": "labeled", "label": {"name": "gauntlet"},
+			"repository": {"full_name": "a/b"}, "pull_request": {"number": 1, "head": {"sha": "`+head+`"}}}`))
+		return req.ID
+	}
+	if first, second := id("1111111"), id("2222222"); first == second {
+		t.Errorf("both are %q", first)
 	}
 }
 

@@ -7,7 +7,6 @@
 package event
 
 import (
-	"fmt"
 	"time"
 
 	"gauntlet/internal/run"
@@ -28,7 +27,7 @@ const (
 // Via is how a request was made.
 type Via string
 
-// The ways to make a request. One that Gauntlet makes of itself has none.
+// The ways to make a request.
 const (
 	ViaComment Via = "comment"
 	ViaDiff    Via = "diff" // a comment on the diff
@@ -64,15 +63,10 @@ type Request struct {
 	Seen run.Mark `json:"seen,omitzero"`
 }
 
-// Resume returns the request to finish whatever was interrupted on a pull request. It needs no Admit, and starts nothing.
-func Resume(installation int64, repo string, number int) Request {
-	return Request{ID: fmt.Sprintf("resume-%d", number), Installation: installation, Repo: repo, Number: number, Verb: run.Resume}
-}
-
 // Long reports whether Do may build or call a model. The other requests take seconds, and should never wait behind these.
 func (r Request) Long() bool {
 	switch r.Verb {
-	case run.Start, run.Continue, run.Land, run.Undo, run.Resume, Prompt, Debate, Decide:
+	case run.Start, run.Continue, run.Land, run.Undo, Prompt, Debate, Decide:
 		return true
 	}
 	return false

@@ -12,6 +12,10 @@ import (
 const noCI = "These commits were pushed with the workflow's GITHUB_TOKEN, so CI did not start on them by itself. " +
 	"Approve or rerun it, or give the Action an App's id and key."
 
+func (j *job) loop(pull github.Pull) *loop.Loop {
+	return &loop.Loop{Machine: j.machine(), Log: j.log, Target: j.target(pull), Report: j.pub.Report}
+}
+
 // target describes the pull request to the loop.
 func (j *job) target(pull github.Pull) loop.Target {
 	t := loop.Target{
@@ -19,6 +23,9 @@ func (j *job) target(pull github.Pull) loop.Target {
 		Subject: run.Subject{PR: pull.Number, Branch: pull.Head.Ref, Base: pull.Base.Ref, Fork: pull.Fork()},
 		Goal:    strings.TrimSpace(pull.Title + "\n\n" + newlines.Replace(pull.Body)),
 		Briefing: func(ctx context.Context) (b loop.Briefing, err error) {
+			if err := j.endIfCalledOff(ctx); err != nil {
+				return b, err
+			}
 			if b, err = j.briefing(ctx); err == nil {
 				b.Decisions, err = j.decisions(ctx, pull)
 			}

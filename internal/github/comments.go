@@ -40,9 +40,13 @@ func (r *Repo) EditComment(ctx context.Context, id int64, body string) error {
 	return doing(err, "editing comment %d", id)
 }
 
-// React puts a reaction, such as "eyes", on a comment in a conversation.
-func (r *Repo) React(ctx context.Context, id int64, reaction string) error {
-	_, _, err := r.api.Reactions.CreateIssueCommentReaction(repeatable(ctx), r.Owner, r.Name, id, reaction)
+// React puts a reaction, such as "eyes", on a comment in a conversation or on the diff.
+func (r *Repo) React(ctx context.Context, id int64, onDiff bool, reaction string) error {
+	create := r.api.Reactions.CreateIssueCommentReaction
+	if onDiff {
+		create = r.api.Reactions.CreatePullRequestCommentReaction
+	}
+	_, _, err := create(repeatable(ctx), r.Owner, r.Name, id, reaction)
 	return doing(err, "reacting to comment %d", id)
 }
 
