@@ -70,6 +70,7 @@ func TestWhatPeopleWrite(t *testing.T) {
 		"rounds:\ngates:\nweb:\nprotect: []": "{rounds: 3, pieces: 3, repairs: 1, land: auto, dir: ., budget: {tokens: 750000, minutes: 40}, agents: {default: claude}}",
 		"env: {A: 1.10, B: true, C: 007}":    `env: {A: "1.10", B: "true", C: "007"}`,
 		"budget: {tokens: 1_500}":            `budget: {tokens: "1,500"}`,
+		"gates: []\nenv: []":                 "dir: .",
 		"dir: ./web/":                        "dir: web",
 		"brief: {brand: ./docs/}":            "brief: {brand: [docs]}",
 		"land: ASK\nforks: yes":              "land: ask\nforks: true",

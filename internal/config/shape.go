@@ -150,7 +150,7 @@ func list[T any](into *[]T, limit int, item func(*T) shape) shape {
 // named is a mapping whose keys the user chooses. Each entry is read, then handed to add.
 func named[T any](limit int, example string, item func(*T) shape, add func(name string, item T) error) shape {
 	return shape{schema{"type": "object", "additionalProperties": item(new(T)).schema, "maxProperties": limit}, func(v value) problems {
-		if v.Kind != yaml.MappingNode {
+		if none := v.Kind == yaml.SequenceNode && len(v.Content) == 0; v.Kind != yaml.MappingNode && !none {
 			return v.wrong("expected names with values, such as %s", example)
 		}
 		entries, found := v.entries()
