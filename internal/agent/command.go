@@ -3,7 +3,6 @@ package agent
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"strings"
 
 	"gauntlet/internal/config"
@@ -30,12 +29,7 @@ type request struct {
 }
 
 // ready asks for no key, since a command need not use a model.
-func (h command) ready(context.Context) (toolbox.Program, error) {
-	if strings.TrimSpace(h.Command) == "" {
-		return toolbox.Program{}, errors.New("there is no `command` beside `harness` in " + config.Path)
-	}
-	return toolbox.Program{}, nil
-}
+func (h command) ready(context.Context) (toolbox.Program, error) { return toolbox.Program{}, nil }
 
 func (h command) vendors() []meter.Vendor {
 	return []meter.Vendor{meter.Anthropic(h.opts.Operator), meter.OpenAI(h.opts.Operator)}

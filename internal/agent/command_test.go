@@ -182,12 +182,10 @@ func TestReadyNamesWhatIsMissing(t *testing.T) {
 		want    string
 	}{
 		{config.Agent{}, nil, "the critic runs on claude: ANTHROPIC_API_KEY is not set"},
-		{config.Agent{}, []string{"ANTHROPIC_API_KEY=k", "ANTHROPIC_BASE_URL=localhost:8080"}, "ANTHROPIC_BASE_URL is not an address"},
 		{config.Agent{Effort: "hard"}, []string{"ANTHROPIC_API_KEY=k"}, `no effort "hard": use one of low,`},
 		{config.Agent{Harness: "codex"}, []string{"ANTHROPIC_API_KEY=k"}, "OPENAI_API_KEY is not set"},
 		{config.Agent{Harness: "pi", Model: "claude-opus-5"}, []string{"OPENAI_API_KEY=k"}, "ANTHROPIC_API_KEY is not set"},
 		{config.Agent{Harness: "pi", Model: "local/claude-like"}, []string{"ANTHROPIC_API_KEY=k"}, "OPENAI_API_KEY is not set"},
-		{config.Agent{Harness: "command"}, nil, "there is no `command`"},
 		{config.Agent{Harness: "command", Command: "./agent"}, nil, "<nil>"},
 	} {
 		op, _ := config.FromEnv(c.environ)

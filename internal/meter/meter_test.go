@@ -32,7 +32,7 @@ func newRig(t *testing.T, limits Limits, vendor http.HandlerFunc) *rig {
 		vendor(w, req)
 	}))
 	t.Cleanup(server.Close)
-	op := config.Operator{AnthropicURL: server.URL + "/gateway/", AnthropicKey: realKey + "\n", OpenAIURL: server.URL + "/v1", OpenAIKey: realKey}
+	op := config.Operator{AnthropicURL: server.URL + "/gateway/", AnthropicKey: realKey, OpenAIURL: server.URL + "/v1", OpenAIKey: realKey}
 	r.ctx, r.Call = Open(t.Context(), Terms{
 		Role: run.Critic, Vendors: []Vendor{Anthropic(op), OpenAI(op)}, Budget: NewBudget(limits),
 		Allows: func(name string) bool { return name == "read" }, Prefix: "shared",

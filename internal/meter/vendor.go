@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"net/url"
 	"strings"
 
 	"gauntlet/internal/config"
@@ -26,7 +25,7 @@ type Vendor struct {
 // Anthropic returns the vendor that speaks the messages API.
 func Anthropic(op config.Operator) Vendor {
 	return Vendor{
-		name: "ANTHROPIC", url: strings.TrimSpace(op.AnthropicURL), key: strings.TrimSpace(op.AnthropicKey),
+		name: "ANTHROPIC", url: op.AnthropicURL, key: op.AnthropicKey,
 		routes: map[string]string{messagesRoute: "v1/messages"}, header: "X-Api-Key",
 	}
 }
@@ -34,7 +33,7 @@ func Anthropic(op config.Operator) Vendor {
 // OpenAI returns the vendor that speaks the responses and chat completions APIs.
 func OpenAI(op config.Operator) Vendor {
 	return Vendor{
-		name: "OPENAI", url: strings.TrimSpace(op.OpenAIURL), key: strings.TrimSpace(op.OpenAIKey),
+		name: "OPENAI", url: op.OpenAIURL, key: op.OpenAIKey,
 		routes: map[string]string{responsesRoute: "responses", chatRoute: "chat/completions"}, header: "Authorization", scheme: "Bearer ",
 	}
 }
@@ -45,13 +44,10 @@ const (
 	chatRoute      = "/v1/chat/completions"
 )
 
-// Ready checks the operator's settings for v, at no cost.
+// Ready checks that the operator has a key to v.
 func (v Vendor) Ready() error {
 	if v.key == "" {
 		return fmt.Errorf("%s_API_KEY is not set: set it where Gauntlet runs (to any word, for a local server that needs no key)", v.name)
-	}
-	if u, err := url.Parse(v.url); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
-		return fmt.Errorf("%s_BASE_URL is not an address: it must start with https:// or http://", v.name)
 	}
 	return nil
 }
