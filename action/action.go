@@ -68,7 +68,7 @@ func take(ctx context.Context, r runner, environ []string) (event.Outcome, error
 	}
 	log.Info("request", "verb", req.Verb, "number", req.Number, "by", req.By)
 	h := &event.Handler{Log: log}
-	if h.Repo, err = in.signIn(ctx, r, req.Repo); err != nil {
+	if h.Repo, err = in.signIn(ctx, r, log, req.Repo); err != nil {
 		return event.Outcome{}, err
 	}
 	if h.Operator, err = in.operator(r, environ); err != nil {

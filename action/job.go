@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"os"
 	"slices"
 	"strconv"
@@ -70,7 +71,7 @@ func (in inputs) operator(r runner, environ []string) (config.Operator, error) {
 }
 
 // signIn returns the repository as the App if there is one, and otherwise as the job.
-func (in inputs) signIn(ctx context.Context, r runner, repo string) (*github.Repo, error) {
+func (in inputs) signIn(ctx context.Context, r runner, log *slog.Logger, name string) (*github.Repo, error) {
 	host, err := github.ParseHost(r.getenv("GITHUB_SERVER_URL"))
 	if err != nil {
 		return nil, fmt.Errorf("GITHUB_SERVER_URL: %w", err)
@@ -80,7 +81,14 @@ func (in inputs) signIn(ctx context.Context, r runner, repo string) (*github.Rep
 	case in.appID == "" && in.privateKey == "" && in.token == "":
 		return nil, errors.New("there is no token: give the input github-token, or set GITHUB_TOKEN")
 	case in.appID == "" && in.privateKey == "":
-		return github.NewRepo(host, repo, in.token)
+		repo, err := github.NewRepo(host, name, in.token)
+		if err != nil {
+			return nil, err
+		}
+		if err := repo.Identify(ctx); err != nil {
+			log.Info("taking the token for the job's own", "error", err)
+		}
+		return repo, nil
 	case in.appID == "" || in.privateKey == "":
 		return nil, errors.New("the inputs app-id and private-key go together: give both, or neither")
 	}
@@ -92,5 +100,5 @@ func (in inputs) signIn(ctx context.Context, r runner, repo string) (*github.Rep
 	if err != nil {
 		return nil, err
 	}
-	return app.Repo(ctx, 0, repo)
+	return app.Repo(ctx, 0, name)
 }

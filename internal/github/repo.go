@@ -42,6 +42,18 @@ func NewRepo(host Host, name, token string) (*Repo, error) {
 	return newRepo(host, owner, repo, ActionsLogin, &tokens{token: token})
 }
 
+// Identify learns whose the token is, for a workflow may pass an App's in place of its own.
+// Posts are known by their account, so under the wrong one each would be made again and again.
+func (r *Repo) Identify(ctx context.Context) error {
+	var data struct{ Viewer User }
+	// REST has no call that tells an installation's token its account.
+	err := r.graphQL(ctx, `query { viewer { login } }`, nil, &data)
+	if strings.HasSuffix(data.Viewer.Login, "[bot]") {
+		r.Login = data.Viewer.Login
+	}
+	return doing(err, "asking whose the token is")
+}
+
 func newRepo(host Host, owner, name, login string, t *tokens) (*Repo, error) {
 	api, err := newClient(host, patient{http.DefaultTransport, t})
 	return &Repo{Owner: owner, Name: name, Login: login, host: host, api: api, tokens: t}, err

@@ -224,6 +224,16 @@ func TestATokenOfAnotherAccountIsNamed(t *testing.T) {
 	s.contains(fmt.Sprint(s.publisher().Say(t.Context(), 0, "key", "Hello")), hub.Bot, "GITHUB_TOKEN")
 }
 
+func TestAnAppsTokenFindsItsOwnPosts(t *testing.T) {
+	s := newScene(t, false)
+	s.repo = must(github.NewRepo(must(github.ParseHost(s.hub.URL)), s.pull.Repo.FullName(), s.hub.Token()))
+	must(0, s.repo.Identify(t.Context()))
+	for range 2 {
+		must(0, s.publisher().Say(t.Context(), 0, "key", "Hello"))
+	}
+	s.equal("comments", s.keys(), []string{"key"})
+}
+
 func TestWhoeverHasLostTheLockPostsNothingMore(t *testing.T) {
 	s := newScene(t, false)
 	running := s.snapshot()
