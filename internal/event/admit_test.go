@@ -69,12 +69,13 @@ func TestAStaleLabelStartsNothing(t *testing.T) {
 	s.equal("admitted after a triager put it back", ok, false)
 }
 
-func TestEndingWhereThereWasNoRunIsOneCallAndNoWord(t *testing.T) {
+func TestEndingWhereThereWasNoRunIsOneLookAndNoWord(t *testing.T) {
 	s := newScene(t, nil)
 	s.pull.Label(hub.Writer, Label)
 	s.deliver(s.app, s.pull.Unlabel(hub.Writer, Label))
 	s.deliver(s.action, s.pull.Close(hub.Writer))
-	s.equal("calls", len(s.hub.Calls("kitchen/recipes")), 2)
+	s.equal("looks with git", len(s.hub.Calls("info/refs")), 2)
+	s.equal("calls to the API", s.hub.Calls("repos/kitchen/recipes"), []hub.Call{})
 	s.equal("comments", len(s.pull.Comments()), 0)
 }
 

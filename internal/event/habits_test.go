@@ -84,7 +84,8 @@ func TestARoundOutlivesItsToken(t *testing.T) {
 	s.waiting(s.say("/gauntlet start"), 1)
 	s.equal("soup", s.file("soup.md"), "Cold soup\nSalt\n")
 	s.equal("reviews", len(s.pull.Reviews()), 2)
-	s.equal("tokens", len(s.hub.Calls("access_tokens")), 3)
+	// Calls that meet the expiry side by side may each get a token.
+	s.equal("a new token after each expiry", len(s.hub.Calls("access_tokens")) >= 3, true)
 }
 
 func TestTheDoorThatLosesARaceForALabelSaysNothing(t *testing.T) {
