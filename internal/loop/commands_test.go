@@ -250,7 +250,7 @@ func TestAFailedReportIsMadeByTheNextCommand(t *testing.T) {
 		t.Fatal("the failure was not passed on")
 	}
 	w.loop.Report = report
-	w.do("resume", "won: en=landed")
+	w.do("status", "won: en=landed")
 	w.wantReport("Finish en")
 	w.wantCalls("lead=1 builder=1 critic=2")
 }

@@ -14,8 +14,8 @@ import (
 // Do carries out c, and for start and continue returns when the round is over and reported.
 //
 // A *run.Refusal is to be shown to whoever asked; the Result still has the
-// record. A *workbench.Busy comes from Resume, or from a command that was
-// carried out before, while someone else holds the lock: ask again later.
+// record. A *workbench.Busy comes from a command that was carried out
+// before, while someone else holds the lock: ask again later.
 // If ctx ends, the round is saved and its lock released, ready to be resumed.
 func (l *Loop) Do(ctx context.Context, c run.Command) (Result, error) {
 	store, err := workbench.Open(ctx, l.Operator, l.Target.Remote)
@@ -34,7 +34,7 @@ func (l *Loop) Do(ctx context.Context, c run.Command) (Result, error) {
 		switch locked := errors.As(err, &busy); {
 		case errors.Is(err, workbench.ErrMoved):
 			continue // Someone else wrote first. Decide again on what they wrote.
-		case !locked || c.Verb == run.Resume || d.run.Repeats(c):
+		case !locked || d.run.Repeats(c):
 		case d.run.Number > 0 && !d.run.Reported && time.Now().Before(patience):
 			// The holder is posting its report, or has just begun a round that will answer for this command.
 			if err := sleep(ctx, d.pollTime()/4); err != nil {
@@ -59,7 +59,7 @@ func (d *desk) carryOut(ctx context.Context, c run.Command) (said string, err er
 	r := &d.run
 	buys := c.Verb == run.Start || c.Verb == run.Continue
 	switch {
-	case c.Verb == run.Resume, buys && r.Repeats(c):
+	case buys && r.Repeats(c):
 		return "", d.resume(ctx, c)
 	case r.Repeats(c):
 		return "", d.catchUp(ctx, c)

@@ -10,8 +10,7 @@ import (
 // Verb is something that can be asked of a run.
 type Verb string
 
-// People give the first seven. Close is a closed pull request; Resume finishes
-// whatever a crash interrupted, and starts nothing.
+// People give the first seven. Close is a closed pull request.
 const (
 	Start    Verb = "start"
 	Continue Verb = "continue"
@@ -21,7 +20,6 @@ const (
 	Undo     Verb = "undo"
 	Dismiss  Verb = "dismiss"
 	Close    Verb = "close"
-	Resume   Verb = "resume"
 )
 
 // A Command is one request, from someone already known to be allowed to make it.
