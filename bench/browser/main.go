@@ -46,15 +46,16 @@ type row struct {
 }
 
 func main() {
-	runs := flag.Int("runs", 5, "how often to run each row; the median is shown")
+	runs := flag.Int("runs", 3, "how often to run each row of the comparison; the median is shown")
+	scale := flag.Bool("scale", true, "also time 60 routes and large pages, once each")
 	flag.Parse()
 	log.SetFlags(0)
-	if err := bench(context.Background(), max(*runs, 1)); err != nil {
+	if err := bench(context.Background(), max(*runs, 1), *scale); err != nil {
 		log.Fatal(err)
 	}
 }
 
-func bench(ctx context.Context, runs int) error {
+func bench(ctx context.Context, runs int, withScale bool) error {
 	chromium, err := browser.Find(os.Getenv("GAUNTLET_BROWSER"))
 	if err != nil {
 		return err
@@ -95,19 +96,23 @@ func bench(ctx context.Context, runs int) error {
 	}
 	peers := []*row{ours("Gauntlet, nine gates", 5, sixRoutes...), theirs("Playwright + axe, tuned", "tuned"), theirs("Playwright + axe, as documented", "documented")}
 	scale := []*row{ours("Gauntlet, 60 routes", 5, sixty...), ours("Gauntlet, 2,000 elements", 0, "/large/2000"), ours("Gauntlet, 20,000 elements", 0, "/large/20000")}
+	if !withScale {
+		scale = nil
+	}
 
 	env := append(os.Environ(), "GAUNTLET_CACHE_DIR="+cache)
-	log.Print("Timing the browser gates takes a few minutes.")
-	// The rows take turns, after one run each to warm caches, so that other load falls on all alike.
-	for _, r := range slices.Concat(slices.Repeat(peers, runs+1), scale) {
+	log.Print("Timing the browser gates takes about a minute.")
+	// Both programs run once to warm caches. Then the rows take turns, so that other load falls on all alike.
+	warm := peers[:2]
+	for _, r := range slices.Concat(warm, slices.Repeat(peers, runs), scale) {
 		if err := r.run(ctx, env); err != nil {
 			return fmt.Errorf("%s: %w", r.name, err)
 		}
 	}
-	for _, r := range peers {
+	for _, r := range warm {
 		r.times = r.times[1:]
 	}
-	fmt.Printf("Browser gates: %s for every row, %d cores, three viewports. Median of %d runs; one run for the last three.\n\n", chromium, runtime.NumCPU(), runs)
+	fmt.Printf("Browser gates: %s for every row, %d cores, three viewports. Median of %d runs; one run for rows with no ratio.\n\n", chromium, runtime.NumCPU(), runs)
 	return table(peers, scale)
 }
 
@@ -123,27 +128,15 @@ func (r *row) run(ctx context.Context, env []string) error {
 	var stdout, stderr strings.Builder
 	cmd := exec.CommandContext(ctx, r.argv[0], r.argv[1:]...)
 	cmd.Env, cmd.Stdout, cmd.Stderr = env, &stdout, &stderr
-	began := time.Now()
-	if err := cmd.Start(); err != nil {
-		return err
+	took, peakMB, err := testbed.Timed(cmd)
+	r.times, r.peakMB = append(r.times, took), max(r.peakMB, peakMB)
+	if r.argv[0] != "node" && stdout.Len() > 0 { // Gauntlet exits 1 on the faults that it is meant to find
+		err = r.check(stdout.String())
 	}
-	ended := make(chan error)
-	go func() { ended <- cmd.Wait() }()
-	for {
-		select {
-		case <-time.After(50 * time.Millisecond):
-			r.peakMB = max(r.peakMB, peakMB(cmd.Process.Pid))
-		case err := <-ended:
-			r.times = append(r.times, time.Since(began))
-			if r.argv[0] != "node" {
-				err = r.check(stdout.String())
-			}
-			if err != nil {
-				return fmt.Errorf("%w\n%s", err, stderr.String())
-			}
-			return nil
-		}
+	if err != nil {
+		return fmt.Errorf("%w\n%s", err, stderr.String())
 	}
+	return nil
 }
 
 func (r *row) check(output string) error {
@@ -164,15 +157,6 @@ func (r *row) check(output string) error {
 		return fmt.Errorf("%d checks ran and %v failed; want %d views and %d failing gates", len(m.Checks), failed, r.views, r.faults)
 	}
 	return nil
-}
-
-// peakMB is the most memory that a process itself has held, or 0 where there is no /proc.
-func peakMB(pid int) int {
-	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", pid))
-	_, rest, _ := strings.Cut(string(status), "VmHWM:")
-	kB := 0
-	_, _ = fmt.Sscan(rest, &kB)
-	return kB >> 10
 }
 
 func (r *row) median() time.Duration { return slices.Sorted(slices.Values(r.times))[len(r.times)/2] }

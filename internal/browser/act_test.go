@@ -1,6 +1,8 @@
 package browser
 
 import (
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -10,15 +12,15 @@ import (
 	"gauntlet/internal/run"
 )
 
-// The W3C's ACT test cases are not ours to ship. GAUNTLET_ACT_CASES names a folder
-// of them, with an expected.tsv of file, gate, viewport and outcome.
+// The W3C's ACT test cases are not ours to ship, so they are looked for beside
+// the checkout, with an expected.tsv of file, gate, viewport and outcome.
 func TestACTCases(t *testing.T) {
 	t.Parallel()
-	dir := os.Getenv("GAUNTLET_ACT_CASES")
-	if dir == "" {
-		t.Skip("GAUNTLET_ACT_CASES does not name a folder of ACT test cases")
-	}
+	const dir = "../../../shared/data/act"
 	table, err := os.ReadFile(filepath.Join(dir, "expected.tsv"))
+	if errors.Is(err, fs.ErrNotExist) {
+		t.Skip("the ACT test cases are not beside the checkout, in ../shared/data/act")
+	}
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -30,8 +30,10 @@ type screen struct {
 	// Content is the page's words and pictures, for telling one screen from another.
 	Content string
 	// Heading is the first visible heading.
-	Heading  string
-	Blank    bool
+	Heading string
+	Blank   bool
+	// Busy says that the page calls itself loading.
+	Busy     bool
 	Password bool
 	// Expected says that the text we were waiting for is there.
 	Expected bool
@@ -60,8 +62,10 @@ func (c camera) open(ctx context.Context, path, expect string) (screen, error) {
 	c.traffic.restart()
 	s, there := c.session(loading), proto.PageNavigate{URL: c.site.address(path)}
 	went, err := there.Call(s)
-	if err == nil && went.LoaderID == "" { // only the fragment changed, so nothing was loaded
+	// Nothing is loaded if only the fragment changed, or if the last page set off somewhere just as we did.
+	if err == nil && (went.LoaderID == "" || went.ErrorText == "net::ERR_ABORTED") {
 		if _, err = (proto.PageNavigate{URL: blankPage}).Call(s); err == nil {
+			c.traffic.restart()
 			went, err = there.Call(s)
 		}
 	}
@@ -110,6 +114,9 @@ func (c camera) settle(ctx context.Context, expect string) (screen, error) {
 			return s, err
 		case s.Restless != "":
 			return s, fmt.Errorf("the page never settled: %s", s.Restless)
+		case after.standing != "" && (s.Blank || s.Busy) && time.Now().After(giveUp):
+			return s, fmt.Errorf("the page is still waiting for %s", shorten(c.site.local(after.standing)))
+		case after.standing != "" && (s.Blank || s.Busy): // a slow answer, not a long poll
 		case awaited == "" && (after.started == before.started || look >= mostLooks):
 			return s, nil
 		}

@@ -20,6 +20,8 @@ type text struct {
 	Front, Back rgb
 	// Plain says that no image, shadow or filter in its ancestors upsets the prediction.
 	Plain bool
+	// Sure says that the prediction stands without a picture.
+	Sure  bool
 	Needs float64
 }
 
@@ -42,7 +44,13 @@ type contrast struct {
 }
 
 func newContrast(texts []text) *contrast {
-	return &contrast{texts: texts, settled: make([]bool, len(texts))}
+	k := &contrast{texts: texts, settled: make([]bool, len(texts))}
+	for i, t := range texts {
+		if t.Sure {
+			k.record(k.predicted(i))
+		}
+	}
+	return k
 }
 
 func (k *contrast) record(r reading) {

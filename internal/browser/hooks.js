@@ -8,8 +8,10 @@
   let seed = 0x2f6e2b1;
   Math.random = () => (seed = (seed * 48271) % 0x7fffffff) / 0x7fffffff;
 
-  /** Timers still to fire, by id. @type {Map<number, {delay: number, repeats: boolean}>} */
+  /** Timers still to fire, by id. @type {Map<number, {delay: number, repeats: boolean, slow: boolean}>} */
   const timers = new Map();
+  /** What intervals too slow to wait for would do, by id. @type {Map<number, () => void>} */
+  const ticks = new Map();
   /** How often each delay has run out: a chain of timeouts is an interval by another name. @type {Map<number, number>} */
   const fired = new Map();
   /** @type {WeakSet<EventTarget>} */
@@ -46,12 +48,14 @@
         firings++;
         callback.apply(window, rest);
       }, wait);
-      timers.set(id, { delay, repeats: name === "setInterval" || (fired.get(delay) ?? 0) >= 2 || firings > 50 });
+      const slow = name === "setInterval" && delay > 500 && delay <= 15_000;
+      if (slow) ticks.set(id, () => callback.apply(window, rest));
+      timers.set(id, { delay, slow, repeats: name === "setInterval" || (fired.get(delay) ?? 0) >= 2 || firings > 50 });
       return id;
     });
   }
   for (const name of ["clearTimeout", "clearInterval"]) {
-    wrap(window, name, (call, [id]) => (timers.delete(id), call(id)));
+    wrap(window, name, (call, [id]) => (timers.delete(id), ticks.delete(id), call(id)));
   }
   wrap(window, "requestAnimationFrame", (call, [callback]) => {
     const id = call((/** @type {number} */ now) => (frames.delete(id), callback(now)));
@@ -80,6 +84,7 @@
     for (const id of timers.keys()) clearTimeout(id);
     for (const id of frames) cancelAnimationFrame(id);
   });
+  addEventListener("gauntlet:tick", () => ticks.forEach((tick) => queueMicrotask(tick)));
   /** @type {Record<string, (element: HTMLElement) => unknown>} */
   const questions = { clickable: (element) => element.onclick || clickable.has(element), paused: (element) => paused.has(element) };
   for (const [name, answer] of Object.entries(questions)) {

@@ -20,6 +20,8 @@ func (c camera) inspect(ctx context.Context, v *visit, sheet *sheet) error {
 	var page struct {
 		Height      int
 		WatchesKeys bool
+		// Ticks says that a slow interval is waiting.
+		Ticks bool
 	}
 	if err := c.ask(ctx, &page, "hold"); err != nil {
 		return err
@@ -83,6 +85,11 @@ func (c camera) inspect(ctx context.Context, v *visit, sheet *sheet) error {
 		}
 		sheet.record(gate.name, f)
 	}
+	// An interval may also leave the page, and then what was seen before it stands.
+	var later finding
+	if page.Ticks && c.ask(ctx, &later, "laterMotionFaults") == nil {
+		sheet.record(run.GateReducedMotion, later)
+	}
 	return nil
 }
 
@@ -128,6 +135,9 @@ func (c camera) arrive(ctx context.Context, v *visit) (arrival, error) {
 		return a, nil
 	case s.Blank:
 		a.finding = wrongTurn("The page is blank: it shows no text, picture or control.").finding()
+	}
+	if h, _ = c.traffic.sofar(); h.standing != "" {
+		a.Note = "measured while " + shorten(c.site.local(h.standing)) + " was still open"
 	}
 	var stirred bool
 	if err := c.ask(ctx, &stirred, "scrollThrough", mostTiles*tileHeight); err != nil {

@@ -82,8 +82,8 @@ func (l *lane) with(ctx context.Context, v *visit, work func(context.Context, ca
 	switch {
 	case err == nil && c.forget(ctx) == nil:
 		return nil
-	case errors.Is(context.Cause(c.life), errCrashed):
-		err = errCrashed
+	case c.life.Err() != nil:
+		err = context.Cause(c.life)
 	case errors.Is(err, context.DeadlineExceeded):
 		err = errors.New("the page hangs")
 	}

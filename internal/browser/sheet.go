@@ -41,7 +41,7 @@ func (s *sheet) record(gate string, f finding) {
 	case f.Doubt != "":
 		check.Status = run.Unverified
 	}
-	s.checks[gate] = check
+	s.checks[gate], s.faults[gate] = check, nil
 	seen := map[string]bool{}
 	for _, fault := range f.Faults {
 		if !seen[fault.Selector] && len(seen) < mostFaults {

@@ -40,7 +40,13 @@ const (
 	blankPage = "about:blank"
 )
 
-var errCrashed = errors.New("the page crashed its tab")
+// mostDialogs is more than any steps would open.
+const mostDialogs = 30
+
+var (
+	errCrashed = errors.New("the page crashed its tab")
+	errDialogs = errors.New("the page opens dialogs without end")
+)
 
 // A tab is one window, with cookies and storage that no other tab shares.
 type tab struct {
@@ -121,6 +127,9 @@ func (t *tab) handle(e cdp.Event) {
 	case "Inspector.targetCrashed":
 		t.end(errCrashed)
 	case "Page.javascriptDialogOpening":
+		if h, _ := t.traffic.sofar(); len(h.dialogs) >= mostDialogs {
+			t.end(errDialogs)
+		}
 		go func() { _ = proto.PageHandleJavaScriptDialog{Accept: true}.Call(t.session(t.life)) }()
 	}
 	t.traffic.record(e)

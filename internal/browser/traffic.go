@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/go-rod/rod/lib/cdp"
 	"github.com/go-rod/rod/lib/proto"
@@ -18,6 +19,15 @@ const blockedHeader = "X-Gauntlet-Blocked"
 // mostIncidents bounds what is kept of a page that fails in a loop.
 const mostIncidents = 200
 
+const (
+	// longPoll is how long a script's request holds the camera up. After that it is taken for a line kept open.
+	longPoll = 4 * time.Second
+	// A request that follows one for the same path this soon carries its line on.
+	redial = 250 * time.Millisecond
+	// departure is how long a page that asked to leave is given to send its request.
+	departure = 2 * time.Second
+)
+
 // A request is one fetch by a page.
 type request struct {
 	method, url string
@@ -27,6 +37,12 @@ type request struct {
 	status      int
 	failure     string // the network's error, if no answer came
 	blocked     bool
+	since       time.Time
+}
+
+func (r *request) path() string {
+	path, _, _ := strings.Cut(r.url, "?")
+	return path
 }
 
 // A history is what happened in a tab since it was last sent somewhere.
@@ -36,6 +52,8 @@ type history struct {
 	failed  []request
 	thrown  map[int]string // by exception id
 	dialogs []string
+	// standing is a request that has been open too long to wait for.
+	standing string
 }
 
 // traffic follows a tab's requests, exceptions and dialogs.
@@ -47,7 +65,10 @@ type traffic struct {
 	pending  map[string]*request
 	history  history
 	loading  bool
-	arriving bool // the last page is still there, and what it does is not the next one's fault
+	arriving bool      // the last page is still there, and what it does is not the next one's fault
+	leaving  time.Time // when a form or a link asked for a document that is not yet requested
+	last     *request  // the latest to finish
+	ended    time.Time
 }
 
 func newTraffic(frame proto.PageFrameID) *traffic {
@@ -59,7 +80,7 @@ func newTraffic(frame proto.PageFrameID) *traffic {
 
 // event holds the few fields we read. rod's own event types fail to decode when Chromium changes any other.
 type event struct {
-	RequestID, LoaderID, FrameID, Type, ErrorText, Message string
+	RequestID, LoaderID, FrameID, Type, ErrorText, Message, Disposition string
 
 	Canceled bool
 	Request  struct{ URL, Method string }
@@ -76,11 +97,16 @@ type event struct {
 var recorders = map[string]func(*traffic, event){
 	"Network.requestWillBeSent": (*traffic).sent,
 	"Network.responseReceived":  (*traffic).answered,
-	"Network.loadingFinished":   func(t *traffic, e event) { delete(t.pending, e.RequestID) },
-	"Network.loadingFailed":     (*traffic).lost,
-	"Page.frameNavigated":       (*traffic).navigated,
-	"Page.frameStoppedLoading":  func(t *traffic, e event) { t.loading = t.loading && e.FrameID != t.frame },
-	"Runtime.exceptionRevoked":  func(t *traffic, e event) { delete(t.history.thrown, e.ExceptionID) },
+	"Network.loadingFinished":   (*traffic).finished,
+	"Page.frameRequestedNavigation": func(t *traffic, e event) {
+		if e.FrameID == t.frame && e.Disposition == "currentTab" {
+			t.leaving = time.Now()
+		}
+	},
+	"Network.loadingFailed":    (*traffic).lost,
+	"Page.frameNavigated":      (*traffic).navigated,
+	"Page.frameStoppedLoading": func(t *traffic, e event) { t.loading = t.loading && e.FrameID != t.frame },
+	"Runtime.exceptionRevoked": func(t *traffic, e event) { delete(t.history.thrown, e.ExceptionID) },
 	"Runtime.exceptionThrown": func(t *traffic, e event) {
 		if e.ExceptionDetails != nil && len(t.history.thrown) < mostIncidents {
 			t.history.thrown[e.ExceptionDetails.ExceptionID] = thrownText(e.ExceptionDetails)
@@ -114,10 +140,22 @@ func (t *traffic) sent(e event) {
 		return
 	}
 	t.history.started++
-	t.pending[e.RequestID] = &request{
+	r := &request{
 		method: e.Request.Method, url: e.Request.URL, kind: e.Type, loader: e.LoaderID,
-		screen: e.Type == "Document" && e.FrameID == t.frame,
+		screen: e.Type == "Document" && e.FrameID == t.frame, since: time.Now(),
 	}
+	if last := t.last; last != nil && last.loader == r.loader && last.path() == r.path() && time.Since(t.ended) < redial {
+		r.since = last.since
+	}
+	if r.screen {
+		t.leaving = time.Time{}
+	}
+	t.pending[e.RequestID] = r
+}
+
+func (t *traffic) finished(e event) {
+	t.last, t.ended = t.pending[e.RequestID], time.Now()
+	delete(t.pending, e.RequestID)
 }
 
 func (t *traffic) answered(e event) {
@@ -160,7 +198,7 @@ func (t *traffic) navigated(e event) {
 		return
 	}
 	maps.DeleteFunc(t.pending, func(_ string, r *request) bool { return r.loader != e.Frame.LoaderID })
-	t.loading = true
+	t.loading, t.leaving = true, time.Time{}
 	if t.arriving {
 		t.arriving, t.history = false, history{status: t.history.status, thrown: map[int]string{}}
 	}
@@ -179,11 +217,15 @@ func (t *traffic) sofar() (h history, awaited string) {
 	defer t.mu.Unlock()
 	h = t.history
 	h.failed, h.dialogs, h.thrown = slices.Clone(h.failed), slices.Clone(h.dialogs), maps.Clone(h.thrown)
-	if t.arriving {
+	if t.arriving || time.Since(t.leaving) < departure {
 		return h, "its document"
 	}
 	for _, r := range t.pending {
-		if !slices.Contains([]string{"Media", "EventSource", "Ping", "Prefetch", "Other"}, r.kind) {
+		switch {
+		case slices.Contains([]string{"Media", "EventSource", "Ping", "Prefetch", "Other"}, r.kind):
+		case (r.kind == "Fetch" || r.kind == "XHR") && time.Since(r.since) > longPoll:
+			h.standing = max(h.standing, r.path())
+		default:
 			awaited = max(awaited, r.url)
 		}
 	}
@@ -202,6 +244,7 @@ func (t *traffic) idle(ctx context.Context) (history, error) {
 		}
 		select {
 		case <-t.changed:
+		case <-time.After(redial): // waits also end by growing old
 		case <-ctx.Done():
 			return h, ctx.Err()
 		}

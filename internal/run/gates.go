@@ -32,8 +32,9 @@ func (r *Run) Counted(rd *Round, rev Rev) Measurement {
 	m := r.Measurement(rev)
 	counts := map[checkKey]bool{} // present if the check has faults, true if one of them counts
 	counted := Measurement{Checks: slices.Clone(m.Checks), Shots: m.Shots}
+	grown := grownFaults(r.Measurement(rd.Head), m) // inheriting a fault is no licence to deepen it
 	for _, f := range m.Faults {
-		k, keep := checkKey{f.Gate, f.View}, !r.Excused(rd, f)
+		k, keep := checkKey{f.Gate, f.View}, !r.Excused(rd, f) || grown[f.ID()] && !r.IsDismissed(f.ID())
 		counts[k] = counts[k] || keep
 		if keep {
 			counted.Faults = append(counted.Faults, f)
@@ -60,10 +61,10 @@ func (r *Run) InheritedOf(rd *Round) Measurement {
 
 // Inherit returns the sorted IDs of the faults of head that its merge base has too.
 func Inherit(base, head Measurement) []string {
-	broken, still := base.brokenViews(), head.faultIDs()
+	broken, still, grown := base.brokenViews(), head.faultIDs(), grownFaults(base, head)
 	ids := map[string]bool{}
 	for _, f := range base.Faults {
-		if id := f.ID(); f.Gate != GateRoute && !broken[f.View] && still[id] {
+		if id := f.ID(); f.Gate != GateRoute && !broken[f.View] && still[id] && !grown[id] {
 			ids[id] = true
 		}
 	}
@@ -136,13 +137,13 @@ type Regression struct {
 
 // Worse returns the gates that got worse from before to after: a pass became
 // anything else, a failing number moved further from its limit or could no
-// longer be read, or a new fault appeared. Counts decide nothing, and nobody is
-// blamed for an advisory or a flaky gate.
+// longer be read, a new fault appeared, or a box that clipped hides more. Counts
+// of faults decide nothing, and nobody is blamed for an advisory or a flaky gate.
 func Worse(before, after Measurement) []Regression {
-	known := before.faultIDs()
+	known, grown := before.faultIDs(), grownFaults(before, after)
 	fresh := map[checkKey][]Fault{}
 	for _, f := range after.Faults {
-		if !known[f.ID()] {
+		if !known[f.ID()] || grown[f.ID()] {
 			k := checkKey{f.Gate, f.View}
 			fresh[k] = append(fresh[k], f)
 		}
@@ -228,6 +229,20 @@ func (m Measurement) byKey() map[checkKey]Check {
 		checks[c.key()] = c
 	}
 	return checks
+}
+
+// grownFaults returns the IDs of the faults that hide more, in some view, than they did before.
+func grownFaults(before, after Measurement) map[string]bool {
+	hid, grown := map[[2]string]int{}, map[string]bool{}
+	for _, f := range before.Faults {
+		hid[[2]string{f.ID(), f.Viewport}] = f.Hidden
+	}
+	for _, f := range after.Faults {
+		if was := hid[[2]string{f.ID(), f.Viewport}]; was > 0 && f.Hidden > was {
+			grown[f.ID()] = true
+		}
+	}
+	return grown
 }
 
 func (m Measurement) faultIDs() map[string]bool {

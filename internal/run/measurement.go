@@ -75,6 +75,8 @@ type Fault struct {
 	// Text is a sentence a person can act on, with the numbers in it.
 	Text string `json:"text"`
 	Box  *Box   `json:"box,omitempty"`
+	// Hidden is how many lines and controls a clipping box cuts off.
+	Hidden int `json:"hidden,omitempty"`
 }
 
 // A Box is a rectangle in CSS pixels from the top left of the page.

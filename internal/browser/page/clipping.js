@@ -13,7 +13,9 @@ function clippingFaults() {
     // A line's box is taller than its letters, and a control is usable until much of it is gone.
     const pieces = part.texts.flatMap(textRects).map((rect) => ({ rect, clip: part.inner, x: 2, y: Math.max(0, rect.bottom - rect.top - em) / 2 + em * 0.15 }));
     if (isControl(part) && !isSpeck(part.rect) && !ownText(part).trim()) {
-      pieces.push({ rect: part.rect, clip: part.outer, x: (part.rect.right - part.rect.left) / 3, y: (part.rect.bottom - part.rect.top) / 3 });
+      // Pictures are cropped on purpose, so a linked one needs only enough left to click.
+      const spare = (/** @type {number} */ size) => Math.max(size / 3, part.el.querySelector("img, video, canvas") ? size - 24 : 0);
+      pieces.push({ rect: part.rect, clip: part.outer, x: spare(part.rect.right - part.rect.left), y: spare(part.rect.bottom - part.rect.top) });
     }
     for (const piece of pieces) {
       const found = firstCut(part, piece);
@@ -60,11 +62,13 @@ function isDeliberate(part, clip, side, wholly, dropped) {
   for (let p = /** @type {Part | null} */ (part); p && p !== clip.part; p = p.parent) path.push(p);
   if (clip.window) path.push(clip.part);
   const outside = (/** @type {Part} */ p) => isSpeck(passThrough(p.rect, clip).kept);
+  const opened = (/** @type {Part} */ p) => p.el.previousElementSibling?.getAttribute("aria-expanded") === "true";
   // Drawers, slides and skip links wait outside their box; tickers pass through it.
-  if (path.some((p) => movers.has(p.el) || (wholly && (p.transformed || /absolute|fixed/.test(p.position)) && outside(p)))) return true;
+  if (path.some((p) => movers.has(p.el) || (wholly && (p.transformed || /absolute|fixed/.test(p.position)) && outside(p) && !opened(p)))) return true;
   if (side === "left" || side === "right") {
     const indented = Math.abs(parseFloat(part.style.textIndent)) >= 100;
-    return style.textOverflow !== "clip" || style.webkitLineClamp !== "none" || (wholly && (indented || (clip.window && side === "left")));
+    const ellipsis = style.textOverflow !== "clip" && (/^(nowrap|pre)$/.test(style.whiteSpace) || path.every((p) => p.display.startsWith("inline")));
+    return ellipsis || style.webkitLineClamp !== "none" || (wholly && (indented || (clip.window && side === "left")));
   }
   // A box one line high drops whole words, which the ACT rule allows.
   const line = parseFloat(style.lineHeight) || parseFloat(style.fontSize) * 1.2;
@@ -88,16 +92,27 @@ function canBeOpened(clip, lost) {
   const family = [clip.part, parent, ...clip.part.children].flatMap((p) => p?.el.id || []);
   if (family.some((id) => root.querySelector(`[aria-controls~="${CSS.escape(id)}"]:not([aria-expanded="true"])`))) return true;
   if (el.closest('[aria-roledescription="carousel" i], [aria-expanded="false"], marquee')) return true;
-  const slides = [clip.part, parent, ...clip.part.children].some((p) => /carousel|slide|swiper|splide|embla/i.test(p?.el.getAttribute("class") ?? ""));
+  const slides = [clip.part, parent, ...clip.part.children].some((p) => /carousel|slide(r|s|(?![-\w]))|swiper|splide|embla/i.test(p?.el.getAttribute("class") ?? ""));
   if (sideways && (slides || clip.part.children.some((track) => track.transformed))) return true;
 
-  const beside = [el, el.previousElementSibling, el.nextElementSibling, el.nextElementSibling?.nextElementSibling].flatMap((near) => (near ? [near, ...near.querySelectorAll(":scope > *")] : []));
-  const opens = sideways ? /\b(next|prev(ious)?)\b|^\s*[‹›«»←→<>❮❯]\s*$/i : /\b((show|read|see|view) (more|all|full)|expand|continue reading)\b|^\s*more\b/i;
-  return beside.some((control) => {
-    const part = partOf.get(control);
-    if (!part || !(isControl(part) || control.localName === "label") || !isShown(part)) return false;
-    return control.matches('[aria-expanded="false"]:not([aria-controls], [aria-haspopup])') || opens.test(control.getAttribute("aria-label") ?? ownText(part));
+  // A link to another page can give the rest of a teaser, but it turns no slide.
+  const opens = sideways ? /\b(next|prev(ious)?|slide)\b|^\s*[‹›«»←→<>❮❯]\s*$/i : /\b((show|read|see|view) (more|all|full)|expand|continue reading)\b|^\s*more\b/i;
+  return controlsBeside(el).some((part) => {
+    const toggles = part.el.matches('[aria-expanded="false"]:not([aria-controls], [aria-haspopup])') && [el, el.parentElement].includes(part.el.parentElement);
+    return toggles || (opens.test(part.el.getAttribute("aria-label") ?? ownText(part)) && !(sideways && part.el.matches('a:not([href^="#"])')));
   });
+}
+
+/**
+ * The controls in sight that may belong to a box: its own children, and those in a bar just before or after it.
+ * @param {Element} el
+ */
+function controlsBeside(el) {
+  const any = `${CONTROL}, label`;
+  const bars = [el.previousElementSibling, el.nextElementSibling, el.nextElementSibling?.nextElementSibling].flatMap((bar) => bar ?? []);
+  // A neighbour of the box's own kind is the next card, and its controls are its own.
+  const inBars = bars.filter((bar) => !bar.className || bar.className !== el.className).flatMap((bar) => [bar, ...bar.querySelectorAll(any)].slice(0, 20));
+  return [...el.children, ...inBars].filter((near) => near.matches(any)).flatMap((control) => partOf.get(control) ?? []).filter(isShown);
 }
 
 /**
@@ -117,7 +132,7 @@ function clippingFault(clip, lost) {
   const area = lost.map((cut) => cut.rect).reduce(join, clip.window ? lost[0].rect : clip.part.rect);
   // The window's edge cuts many unrelated things, so there the fault is the first victim's.
   const culprit = clip.window && !clip.part.parent ? first : clip.part;
-  return fault(culprit.el, `${what} cut off by up to ${Math.round(worst.by)} px at the ${worst.side} of ${where}. ${cure}`, area);
+  return { ...fault(culprit.el, `${what} cut off by up to ${Math.round(worst.by)} px at the ${worst.side} of ${where}. ${cure}`, area), hidden: lost.length };
 }
 
 /** @returns {Finding} */

@@ -53,16 +53,16 @@ function backdropOf(part) {
   return own;
 }
 
-/** @type {{part: Part, node: Text, needs: number}[]} */
+/** A field's words have no node. @type {{part: Part, node: Text | HTMLElement, words: string, needs: number}[]} */
 const texts = [];
 
 function predictContrast() {
   const excused = namesOfDisabled();
-  return parts.flatMap((part) => {
-    const { style } = part;
-    if (!part.texts.length || !part.visible || !part.opacity || !(part.el instanceof HTMLElement) || !inPlay(part)) return [];
-    if (isDisabled(part) || (excused.size && closestPart(part, (p) => excused.has(p.el)))) return [];
-    const ink = parseColour(style.webkitTextFillColor);
+  return parts.flatMap(/** @returns {object | object[]} */ (part) => {
+    const { style } = part, field = fieldText(part);
+    if (!(part.texts.length || field) || !part.visible || !part.opacity || !(part.el instanceof HTMLElement) || !inPlay(part)) return [];
+    if (isDisabled(part) || isLogo(part) || (excused.size && closestPart(part, (p) => excused.has(p.el)))) return [];
+    const ink = field?.ink ?? parseColour(style.webkitTextFillColor);
     const painted = !ink[3] && closestPart(part, (p) => p.style.backgroundClip === "text");
     if (!ink[3] && !painted) return [];
     const backdrop = backdropOf(part), px = parseFloat(style.fontSize);
@@ -71,14 +71,44 @@ function predictContrast() {
     // Text the colour of its background is a mistake, unless it is hidden from everyone.
     if (part.muted && String(front) === String(back)) return [];
     const needs = px >= 24 || (px >= 18.66 && Number(style.fontWeight) >= 700) ? 3 : 4.5;
+    if (field) {
+      // Its letters cannot be found in a picture, so only a field that paints its own background is judged.
+      if (!plain || parseColour(style.backgroundColor)[3] < 1 || !isShown(part)) return [];
+      texts.push({ part, node: part.el, words: field.words, needs });
+      return { box: null, ink, front, back, plain, needs, sure: true };
+    }
     return part.texts.flatMap((node) => {
       const lines = textRects(node).filter((r) => !isSpeck(reachable(r, part.inner)));
       if (!lines.length || !isLanguage(node, part)) return [];
       const line = inSight(lines[0], part.inner), whole = line.bottom - line.top >= (lines[0].bottom - lines[0].top) * 0.7;
-      texts.push({ part, node, needs });
-      return { box: isSpeck(line) || !whole ? null : toBox(line), ink: [...ink.slice(0, 3), backdrop.filtered ? 0 : ink[3] * part.opacity], front, back, plain, needs };
+      texts.push({ part, node, words: node.data, needs });
+      return { box: isSpeck(line) || !whole ? null : toBox(line), ink: [...ink.slice(0, 3), backdrop.filtered ? 0 : ink[3] * part.opacity], front, back, plain, needs, sure: false };
     });
   });
+}
+
+/**
+ * What a field, a list or an <input> button shows, and in what colour. A placeholder in the browser's own grey is the browser's affair.
+ * @param {Part} part
+ */
+function fieldText({ el, style }) {
+  if (!/^(input|select|textarea)$/.test(el.localName) || el.matches("select[multiple], select[size]")) return undefined;
+  const field = /** @type {HTMLInputElement} */ (el), hinted = el.matches(":placeholder-shown");
+  if (/^(checkbox|radio|range|color|file|image|password)$/.test(field.type)) return undefined;
+  const words = el instanceof HTMLSelectElement ? (el.selectedOptions[0]?.label ?? "") : hinted ? field.placeholder : field.value;
+  const hint = hinted ? getComputedStyle(el, "::placeholder") : undefined;
+  if (!/[\p{L}\p{N}]/u.test(words) || hint?.color === "rgb(117, 117, 117)") return undefined;
+  const [r, g, b, alpha] = parseColour((hint ?? style).webkitTextFillColor);
+  return { words, ink: [r, g, b, alpha * Number(hint?.opacity ?? 1)] };
+}
+
+/**
+ * WCAG asks no contrast of a logotype: a few words that the page calls its logo.
+ * @param {Part} part
+ */
+function isLogo(part) {
+  const named = (/** @type {Part} */ p) => /(\b|_)(logo(type)?|wordmark|navbar-brand)( |$)/i.test(`${p.el.getAttribute("id")} ${p.el.getAttribute("class")}`);
+  return [part, part.parent].some((p) => p && named(p) && ownText(p).trim().length <= 30);
 }
 
 /** The labels of disabled controls, which are excused along with them. */
@@ -109,7 +139,7 @@ function showTexts(doubts) {
   const select = (/** @type {number} */ i) => (ruler.selectNodeContents(texts[i].node), ruler);
   reveal(select(doubts[0]), texts[doubts[0]].part.inner);
   return doubts.flatMap((text, n) => {
-    const { part, node } = texts[text];
+    const { part, node, words } = texts[text];
     let port = { left: 0, top: 0, right: innerWidth, bottom: innerHeight };
     for (let clip = part.inner; clip; clip = clip.next) {
       if (!clip.window && clip.x !== "visible" && clip.y !== "visible") port = meet(port, clip.part.el.getBoundingClientRect());
@@ -117,7 +147,7 @@ function showTexts(doubts) {
     const all = select(text).getBoundingClientRect();
     if (n > 0 && (all.top < port.top || all.bottom > port.bottom || !overlaps(all, port))) return [];
     const letters = [];
-    for (const letter of node.data.matchAll(/[\p{L}\p{N}]/gu)) {
+    for (const letter of words.matchAll(/[\p{L}\p{N}]/gu)) {
       ruler.setStart(node, letter.index);
       ruler.setEnd(node, letter.index + letter[0].length);
       const r = ruler.getBoundingClientRect();
@@ -137,7 +167,9 @@ function isCovered(part, r) {
   const stack = /** @type {Document} */ (part.el.getRootNode()).elementsFromPoint(r.left + r.width / 2, r.top + r.height / 2);
   return stack.slice(0, Math.max(0, stack.indexOf(part.el))).some((el) => {
     const over = partOf.get(el);
-    return over && !within(over, part) && over.opacity > 0 && (parseColour(over.style.backgroundColor)[3] > 0 || over.style.backdropFilter !== "none");
+    if (!over || within(over, part) || !over.opacity) return false;
+    // Text is still meant to be read through a light tint, though not behind a dialog's backdrop.
+    return parseColour(over.style.backgroundColor)[3] * over.opacity > (over.position === "fixed" ? 0 : 0.25) || over.style.backdropFilter !== "none";
   });
 }
 
@@ -164,19 +196,19 @@ function hideLetters(hide) {
 function contrastFaults(low, unread) {
   const isUnderneath = (/** @type {number} */ text) => {
     const { part, node } = texts[text];
-    ruler.selectNodeContents(node);
-    reveal(ruler, part.inner);
+    ruler.selectNode(node);
+    reveal(ruler, node instanceof Text ? part.inner : part.outer);
     return isCovered(part, ruler.getClientRects()[0] ?? new DOMRect());
   };
   const hex = (/** @type {Colour} */ c) => `#${c.map((v) => v.toString(16).padStart(2, "0")).join("")}`;
   const shown = low.sort((a, b) => a.text - b.text).slice(0, 1000).filter(({ text }, i) => i >= MOST_PROBES || !isUnderneath(text));
   restoreScroll();
   const faults = shown.map(({ text, ratio, front, back, varied }) => {
-    const { part, node, needs } = texts[text];
+    const { part, node, words, needs } = texts[text];
     const colours = `${hex(front)} on ${hex(back)}${varied ? " where it is hardest to read" : ""}`;
-    const sentence = `The text ${quote(node.data)} has a contrast of ${(Math.floor(ratio * 100) / 100).toFixed(2)}:1 (${colours}) and needs ${needs}:1. Change its colour or its background.`;
+    const sentence = `The text ${quote(words)} has a contrast of ${(Math.floor(ratio * 100) / 100).toFixed(2)}:1 (${colours}) and needs ${needs}:1. Change its colour or its background.`;
     const owner = closestPart(part, (p) => p.el.localName !== "slot") ?? part;
-    return fault(owner.el, sentence, textRects(node).reduce(join));
+    return fault(owner.el, sentence, node instanceof Text ? textRects(node).reduce(join) : part.rect);
   });
   return { faults, doubt: unread ? `${count(unread, "text")} on images or gradients went unmeasured: the page has too many` : "" };
 }

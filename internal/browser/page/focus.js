@@ -3,6 +3,8 @@
 /** Controls whose styles do not plainly show focus, grouped with their look-alikes. @type {Part[][]} */
 let focusDoubts = [];
 
+let allowTransitions = () => {};
+
 function blurAll() {
   if (document.activeElement instanceof HTMLElement || document.activeElement instanceof SVGElement) document.activeElement.blur();
 }
@@ -20,6 +22,10 @@ function takeFocus(el) {
 function isTabStop(part) {
   const { el } = part;
   if (el.tabIndex < 0 && !(el.isContentEditable && !el.hasAttribute("tabindex") && el.hasAttribute("contenteditable"))) return false;
+  // Tab goes to the chosen button of a radio group, and the arrow keys choose as they move.
+  if (el instanceof HTMLInputElement && el.type === "radio" && !el.checked && el.name) {
+    if (matching(el.form ?? /** @type {ParentNode} */ (el.getRootNode()), `:checked[name="${CSS.escape(el.name)}"]`).length) return false;
+  }
   // An empty element of no size is a focus trap's sentinel. Frames and players draw their own focus.
   const sentinel = !isControl(part) && isSpeck(part.rect) && !ownText(part).trim();
   return part.visible && !sentinel && !el.matches("iframe, object, embed, video, audio, :disabled") && !el.shadowRoot?.delegatesFocus && inPlay(part);
@@ -55,7 +61,7 @@ function doubtFocus() {
   showCaret();
   blurAll();
   const stops = parts.filter(isTabStop);
-  if (stops.some((p) => p.style.transitionDuration !== "0s")) addStyle("*, ::before, ::after { transition: none !important }");
+  if (stops.some((p) => p.style.transitionDuration !== "0s")) allowTransitions = addStyle("*, ::before, ::after { transition: none !important }");
   const looks = (/** @type {Part} */ { style }) => [style.outline, style.boxShadow, style.backgroundColor, style.textDecorationLine];
   const resting = new Map(stops.map((part) => [part, looks(part)]));
   const kindOfStop = (/** @type {Part} */ part) => [lineage(part), resting.get(part), isShown(part)].join();

@@ -27,6 +27,10 @@ function noteMotion(animations) {
   for (const animation of animations) {
     if (isPlaying(animation) && !notedAnimations.has(animation)) noteAnimation(animation);
   }
+  // A custom property moves whatever inherits it.
+  for (const el of restyled.values().filter((el) => !!el.getAttribute("style")?.includes("--")).take(5).toArray()) {
+    for (const heir of el.querySelectorAll("*").values().take(200)) restyled.add(heir);
+  }
   let moving = false;
   for (const el of touring ? [] : [...restyled].slice(0, 500)) {
     const style = getComputedStyle(el), r = el instanceof SVGGraphicsElement ? el.getBBox() : undefined;
@@ -89,6 +93,23 @@ async function noteCanvases({ timers, drawing }) {
     changing = changing.filter((canvas, i) => look(canvas) !== before[i]);
   }
   for (const canvas of changing) movers.set(canvas, "is redrawn without end by a script");
+}
+
+/**
+ * Runs the page's slow intervals now rather than waiting for them, to see a carousel turn by itself.
+ * That changes the page, so it comes last.
+ */
+async function laterMotionFaults() {
+  blurAll();
+  await nextFrame();
+  allowTransitions();
+  for (const animation of allAnimations()) notedAnimations.add(animation);
+  dispatchEvent(new Event("gauntlet:tick"));
+  for (let frame = 0; frame < 3; frame++) {
+    await nextFrame();
+    noteMotion(allAnimations());
+  }
+  return motionFaults();
 }
 
 /** @returns {Finding} */

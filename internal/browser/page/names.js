@@ -9,7 +9,7 @@ const NAME_RULES = [
 let nameDoubts = [];
 
 function doubtNames() {
-  const needsName = (/** @type {Part} */ p) => !p.muted && (isControl(p) || p.el.matches('img, [role~="img"], [role="image"], [role^="graphics-"]'));
+  const needsName = (/** @type {Part} */ p) => !p.muted && (isControl(p) || p.el.matches('img, [role~="img"], [role="image"], [role="listbox"], [role^="graphics-"]'));
   const areas = [...watchedRoots].flatMap((root) => [...root.querySelectorAll("area[href]")]);
   nameDoubts = [...parts.filter((p) => needsName(p) && !isPlainlyNamed(p)).map((p) => p.el), ...areas];
   return nameDoubts.length > 0;
@@ -22,7 +22,7 @@ function isPlainlyNamed(part) {
   /** @type {(p: Part | undefined) => boolean} */
   const speaks = (p) =>
     !!p && p.visible && !p.muted && !p.el.hasAttribute("aria-labelledby") &&
-    (p.texts.length > 0 || (p.el.matches("img:not([role])") && has(p.el, "alt")) || p.children.some((c) => !c.el.hasAttribute("role") && !isControl(c) && speaks(c)));
+    (p.texts.length > 0 || hasStyledWords(p.el) || (p.el.matches("img:not([role])") && has(p.el, "alt")) || p.children.some((c) => !c.el.hasAttribute("role") && !isControl(c) && speaks(c)));
   if (el.hasAttribute("aria-labelledby")) return false;
   if (has(el, "aria-label")) return true;
   if (el.hasAttribute("role")) return el.matches('[role="button"], [role="link"], [role="tab"], [role="menuitem"], [role="option"]') && speaks(part);
@@ -30,6 +30,14 @@ function isPlainlyNamed(part) {
   if (el instanceof HTMLInputElement && /^(button|submit|reset|image)$/.test(el.type)) return has(el, el.type === "image" ? "alt" : "value");
   if (el.matches("input, select, textarea")) return [.../** @type {HTMLInputElement} */ (el).labels ?? []].some((label) => speaks(partOf.get(label)));
   return speaks(part);
+}
+
+/**
+ * Words from ::before and ::after are part of a name, which axe-core leaves out. An icon font's glyphs are not words.
+ * @param {Element} el
+ */
+function hasStyledWords(el) {
+  return ["::before", "::after"].some((pseudo) => /(^|\/ )"[^"]*\p{L}{2}[^"]*"$/u.test(getComputedStyle(el, pseudo).content));
 }
 
 /** An area has no box of its own. @type {(area: Element) => Part | undefined} */
@@ -44,7 +52,7 @@ async function nameFaults() {
   const { violations, incomplete } = await axe.run(wholePage ? document : nameDoubts, {
     runOnly: NAME_RULES.filter((id) => known.has(id)), resultTypes: ["violations", "incomplete"], elementRef: true, selectors: false, iframes: false, preload: false,
   });
-  const elements = (/** @type {typeof violations} */ results) => [...new Set(results.flatMap((r) => r.nodes.flatMap((node) => node.element ?? [])))];
+  const elements = (/** @type {typeof violations} */ results) => [...new Set(results.flatMap((r) => r.nodes.flatMap((node) => node.element ?? []))).intersection(new Set(nameDoubts))];
   const faults = elements(violations).slice(0, 1000).map((el) => {
     const kind = kindOf(el);
     const cure = el.matches('img, area, input[type="image"]') ? `Give it alt text${kind === "image" ? ', or alt="" if it is decoration' : ""}.`

@@ -29,6 +29,18 @@ function addStyle(css) {
   return () => sheet.replaceSync("");
 }
 
+/**
+ * The start of an endless animation or, if it pulses, when it is most opaque, which is when it is read.
+ * @param {Animation} animation
+ */
+function clearestMoment({ effect }) {
+  const frames = effect instanceof KeyframeEffect ? effect.getKeyframes().filter((f) => "opacity" in f) : [];
+  if (!effect || !frames.length) return 0;
+  const { delay = 0, duration } = effect.getComputedTiming();
+  const clearest = frames.reduce((a, b) => (Number(b.opacity) > Number(a.opacity) ? b : a));
+  return delay + Math.min(clearest.computedOffset, 0.999) * Number(duration);
+}
+
 /** Lets a field's caret blink again. */
 let showCaret = () => {};
 
@@ -42,7 +54,7 @@ async function hold() {
   finishAnimations(Number.MAX_VALUE);
   for (const animation of allAnimations().filter(isPlaying)) {
     animation.pause();
-    animation.currentTime = 0;
+    animation.currentTime = clearestMoment(animation);
   }
   for (const root of watchedRoots) {
     for (const video of root.querySelectorAll("video")) {
@@ -64,7 +76,8 @@ async function hold() {
     }
   }
   scrollTo({ left: 0, top: 0, behavior: "instant" });
-  return { height: (document.scrollingElement ?? document.documentElement).scrollHeight, watchesKeys: pending.watchesKeys };
+  const { scrollHeight } = document.scrollingElement ?? document.documentElement;
+  return { height: scrollHeight, watchesKeys: pending.watchesKeys, ticks: pending.timers.some((t) => t.slow) };
 }
 
 /** Clears what the browser keeps for a tab rather than for an origin. */

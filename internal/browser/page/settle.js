@@ -71,7 +71,7 @@ if (window === top) {
   }
 }
 
-/** @returns {{timers: {delay: number, repeats: boolean}[], drawing: boolean, awaitsReplies: boolean, watchesScroll: boolean, watchesKeys: boolean}} */
+/** @returns {{timers: {delay: number, repeats: boolean, slow: boolean}[], drawing: boolean, awaitsReplies: boolean, watchesScroll: boolean, watchesKeys: boolean}} */
 function askHooks() {
   let answer = '{"timers": []}';
   addEventListener("gauntlet:answer", (event) => (answer = /** @type {CustomEvent} */ (event).detail), { once: true });
@@ -111,7 +111,8 @@ async function settle(expect, patience) {
     const stillFor = waited < ENDLESS ? 2 * beat : Math.min(2 * beat, FAST_BEAT + 100);
     if (quietFrames >= (beat || timers.length ? 2 : 1) && now - Math.max(changed, start) >= stillFor && !wake()) {
       const screen = describeScreen(expect);
-      const unfinished = (screen.blank || document.querySelector('[aria-busy="true"]')) && document.scripts.length > 0;
+      const promised = timers.some((t) => !t.repeats && t.delay <= EMPTY_GRACE);
+      const unfinished = (screen.blank || (screen.busy && (promised || awaitsReplies))) && document.scripts.length > 0;
       const grace = Math.min(timers.length || awaitsReplies ? EMPTY_GRACE : EMPTY_GRACE / 5, patience / 2);
       if (waited >= (screen.expected ? (unfinished ? grace : 0) : patience / 3)) return screen;
     } else if (waited > patience) {
@@ -135,7 +136,8 @@ function describeScreen(expect) {
   const all = (/** @type {string} */ selector) =>
     [...watchedRoots].flatMap((root) => [...root.querySelectorAll(selector)]).filter((el) => el.checkVisibility({ visibilityProperty: true }));
   const tops = [document.body, ...[...watchedRoots].slice(1).flatMap((root) => [...root.children])];
-  const text = plain(tops.map((el) => (el instanceof HTMLElement && el.checkVisibility() ? el.innerText : "")).join(" "));
+  const lines = tops.map((el) => (el instanceof HTMLElement && el.checkVisibility() ? el.innerText : "")).join("\n");
+  const text = plain(lines);
   const things = all("img, svg, canvas, video, iframe, embed, object, input, select, textarea, button");
   const fields = things.map((el) => (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement ? el.value : ""));
   const painted = () => all("body, body *").some((el) => getComputedStyle(el).backgroundImage.includes("url("));
@@ -144,6 +146,7 @@ function describeScreen(expect) {
     content: `${text.slice(0, 100_000)} ${things.slice(0, 200).map((el) => el.getAttribute("src")?.slice(0, 200) ?? el.localName)}`,
     heading: plain(all("h1, h2")[0]?.textContent ?? text).slice(0, 200),
     blank: !text && !things.length && !painted(),
+    busy: /^loading\b.{0,30}$/im.test(lines) || all('[aria-busy="true"]').length > 0,
     password: all('input[type="password"]').length > 0,
     expected: plain(`${text} ${fields.join(" ")}`).toLowerCase().includes(plain(expect).toLowerCase()),
   };

@@ -66,7 +66,9 @@ function isTarget(part) {
   if (!isControl(part)) {
     const invites = el.hasAttribute("onclick") || el.hasAttribute("tabindex") || (style.cursor === "pointer" && parent?.style.cursor !== "pointer");
     if (!invites || el.matches("label, body, html") || el.querySelector(CONTROL) || closestPart(parent, isControl)) return false;
-    if (!hooksSay(el, "clickable")) return false;
+    // A tab stop with a pointing hand may leave its clicks to an ancestor's handler.
+    const delegates = el.tabIndex >= 0 && style.cursor === "pointer";
+    if (!closestPart(part, (p) => (p === part || delegates) && hooksSay(p.el, "clickable"))) return false;
   }
   return part.visible && style.pointerEvents !== "none" && inPlay(part) && !isDisabled(part);
 }

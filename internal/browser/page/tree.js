@@ -21,7 +21,7 @@
  * @property {Clip | null} inner the nearest box that clips its content
  */
 
-/** @typedef {{selector: string, text: string, box?: Box}} Fault */
+/** @typedef {{selector: string, text: string, box?: Box, hidden?: number}} Fault */
 /** @typedef {{faults: Fault[], doubt?: string}} Finding */
 
 /** In document order. @type {Part[]} */
