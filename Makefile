@@ -1,8 +1,8 @@
 VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 BUILD = CGO_ENABLED=0 go build -ldflags '-s -w -X main.version=$(VERSION)'
 TOOL = go tool -modfile=scripts/tools/$(1).mod $(1)
-# The tests of pi need a newer Node.js than most systems have.
-WITH_NODE22 = PATH="$$(scripts/node22.sh | sed 's/$$/:/')$$PATH"
+# Tests lint the workflows that init writes, and run pi, which needs a newer Node.js than most systems have.
+TEST_PATH = $$(scripts/node22.sh | sed 's/$$/:/')$$PATH:$$(dirname "$$(go tool -modfile=scripts/tools/actionlint.mod -n actionlint)")
 
 .PHONY: help build test lint demo bench chaos golden dist
 
@@ -14,7 +14,7 @@ build: ## Write bin/gauntlet
 
 test: lint ## Install what is missing, lint, and run every test
 	@scripts/install.sh test
-	$(WITH_NODE22) go test -race -timeout 40m ./...
+	PATH="$(TEST_PATH)" go test -race -timeout 40m ./...
 
 lint: node_modules ## Check the Go, the page scripts and the workflows
 	$(call TOOL,golangci-lint) run ./...

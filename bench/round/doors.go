@@ -55,9 +55,10 @@ func (l *lab) doors() {
 	pull := open("app")
 	for _, step := range script {
 		verb, want := step.verb, step.want
-		if verb == "start" {
+		switch verb {
+		case "start":
 			verb = "run"
-		} else if verb == "help" {
+		case "help":
 			verb, want = "--help", ""
 		}
 		took, _ := c.gauntlet(want, verb)

@@ -29,11 +29,6 @@ func (e *Env) summary(verb run.Verb, r *run.Run, said, page string) string {
 	}
 	title, why := report.Headline(r)
 	next := report.Next(r, spelling)
-	// The record cannot tell that nobody is working on a round. Status says so, and that is all it ever adds.
-	if verb == run.Show && said != "" && r.State == run.Running {
-		title, said = fmt.Sprintf("Interrupted during round %d of %d", len(r.Rounds), r.MaxRounds), ""
-		next = slices.Insert(next, 0, report.Hint{Command: spelling.Command(run.Continue), Does: "resumes it, and pays for no finished step again"})
-	}
 	parts := []string{hang("", inert(said), columns), stateStyle[r.State].Bold(true).Render(title) + "\n" + hang("", inert(why), columns)}
 	if rd := r.Round(); rd != nil {
 		parts = append(parts, piecesText(rd, columns), gatesText(r, columns), notesText(rd, columns), openText(r, verb == run.Show, columns))

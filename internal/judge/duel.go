@@ -21,7 +21,7 @@ func (p *Panel) duels(ctx context.Context, c Case) ([]run.Duel, []run.Assessment
 		if !ok {
 			return nil, nil, nil
 		}
-		duel, err := p.Duel(ctx, c, "before", p.image("", after), p.image("", before))
+		duel, err := p.duel(ctx, c, "before", p.image("", after), p.image("", before))
 		return []run.Duel{duel}, nil, err
 	}
 	var duels []run.Duel
@@ -36,11 +36,11 @@ func (p *Panel) duels(ctx context.Context, c Case) ([]run.Duel, []run.Assessment
 			continue
 		}
 		work := p.image("", shot)
-		rival, err := work, error(nil)
-		if rival.File, err = p.file(p.Brief.References[i]); err != nil {
+		file, err := p.file(p.Brief.References[i])
+		if err != nil {
 			return nil, nil, err
 		}
-		duel, err := p.Duel(ctx, c, cr.ID, work, rival)
+		duel, err := p.duel(ctx, c, cr.ID, work, agent.Image{File: file, Route: work.Route, Viewport: work.Viewport})
 		if err != nil {
 			return nil, nil, err
 		}
@@ -80,8 +80,8 @@ func nearest(shots []run.Shot, width int) (best run.Shot, ok bool) {
 
 const noJudge = "A judge gave no answer."
 
-// Duel has two fresh judges compare work with its rival, one in each order. Unless they agree it is a tie.
-func (p *Panel) Duel(ctx context.Context, c Case, name string, work, rival agent.Image) (run.Duel, error) {
+// duel has two fresh judges compare work with its rival, one in each order. Unless they agree it is a tie.
+func (p *Panel) duel(ctx context.Context, c Case, name string, work, rival agent.Image) (run.Duel, error) {
 	criteria, _ := c.by(run.ByScreenshot)
 	var prompt agent.Prompt
 	prompt.Add("bar", c.Bar)

@@ -115,7 +115,7 @@ func (d *desk) resume(ctx context.Context, c run.Command) error {
 	next := d.snapshot()
 	next.Obey(c)
 	rd := next.Round()
-	rd.Door = cmp.Or(c.Door, rd.Door)
+	rd.Door, rd.Interrupted = cmp.Or(c.Door, rd.Door), false
 	if c.Verb == run.Continue && !d.run.Repeats(c) && c.Text != "" {
 		// If this round is planned already, the next round's lead reads it.
 		rd.Guidance = strings.TrimSpace(rd.Guidance + "\n" + cut(c.Text))

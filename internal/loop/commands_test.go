@@ -205,6 +205,7 @@ func TestAnInterruptedRoundPaysForNothingTwice(t *testing.T) {
 			if result, err := w.try(ctx, "start"); !errors.Is(err, context.Canceled) || result.State != run.Running {
 				t.Fatalf("got %s, %v; want it left running", result.State, err)
 			}
+			w.wantReport("Interrupted during round 1", "resumes it")
 			w.refused("start", "interrupted")
 			w.recast(nil)
 			w.moveMachine()

@@ -89,10 +89,9 @@ func (d *desk) carryOut(ctx context.Context, c run.Command) (said string, err er
 	case run.Dismiss:
 		return d.dismiss(ctx, c)
 	case run.Show:
-		if r.State == run.Running && d.bench.Busy() == nil {
-			said = fmt.Sprintf("Round %d was interrupted. Continue to resume it; no finished step is paid for again.", len(r.Rounds))
-		}
-		return said, d.catchUp(ctx, c)
+		// A holder that was killed could not say so.
+		r.Round().Interrupted = r.State == run.Running && d.bench.Busy() == nil
+		return "", d.catchUp(ctx, c)
 	}
 	return "", fmt.Errorf("there is no command %q", c.Verb)
 }

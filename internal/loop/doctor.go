@@ -58,7 +58,7 @@ func (l *Loop) trySandbox(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer sandbox.Remove(scratch)
+	defer func() { _ = sandbox.Remove(scratch) }()
 	host, err := l.Sandboxes(ctx, scratch, l.Target.Remote)
 	if err != nil {
 		return err

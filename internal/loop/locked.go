@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"time"
 
 	"gauntlet/internal/git"
 	"gauntlet/internal/run"
@@ -61,7 +62,9 @@ func (d *desk) watch(ctx context.Context) {
 	}
 }
 
-// finish reports the record, unless its round was interrupted, and releases the lock.
+const lastWords = 2 * time.Second
+
+// finish reports the record and releases the lock.
 func (d *desk) finish(ctx context.Context) error {
 	for {
 		var unreported error
@@ -72,7 +75,13 @@ func (d *desk) finish(ctx context.Context) error {
 		if record.Reason == run.ReasonClosed {
 			unreported = d.tidy(ctx)
 		}
-		if record.State != run.Running && unreported == nil {
+		if record.State == run.Running {
+			record.Round().Interrupted = true
+			// Whoever interrupted us will not wait long, and the record matters more than the telling.
+			hurried, cancel := context.WithTimeout(context.WithoutCancel(ctx), lastWords)
+			_ = d.report(hurried, record)
+			cancel()
+		} else if unreported == nil {
 			unreported = d.report(ctx, record)
 			record.Reported = unreported == nil
 		}

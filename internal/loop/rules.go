@@ -35,15 +35,16 @@ func readRules(ctx context.Context, repo *git.Repo, commit, head string, fork bo
 		return nil, err
 	}
 	data, err := read(config.Path)
-	if errors.Is(err, fs.ErrNotExist) && fork {
+	switch missing := errors.Is(err, fs.ErrNotExist); {
+	case missing && fork:
 		return nil, errForks
-	} else if errors.Is(err, fs.ErrNotExist) {
+	case missing:
 		return nil, &run.Refusal{
 			Why:    "There is no " + config.Path + " on this branch, so Gauntlet does not know how to build it or what finished means.",
 			Cure:   "Commit one that names the build and a written brief. `gauntlet init` would write this:",
 			Config: starter.Config(files, read),
 		}
-	} else if err != nil {
+	case err != nil:
 		return nil, err
 	}
 	r := &rules{sum: fmt.Sprintf("%.4x", sha256.Sum256(data))}

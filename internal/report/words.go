@@ -33,6 +33,9 @@ func Headline(r *run.Run) (title, why string) {
 	round := fmt.Sprintf("round %d of %d", rd.Number, r.MaxRounds)
 	switch r.State {
 	case run.Running:
+		if rd.Interrupted {
+			return "Interrupted during " + round, "Its finished steps are saved, and will not be paid for again."
+		}
 		return "Running " + round + ": " + doing[rd.Step], ""
 	case run.Won:
 		return "Won in " + round, "Every gate passes, nothing blocking or material is open, and a fresh critic passed the whole."
@@ -94,6 +97,8 @@ func Next(r *run.Run, l Links) []Hint {
 		hint(run.Land, "", "lands the accepted work")
 	}
 	switch {
+	case rd.Interrupted:
+		hint(run.Continue, "", "resumes it")
 	case redo:
 		hint(run.Continue, "", "redoes the work on the new head")
 	case r.Reason == run.ReasonLand && another && !r.Subject.Fork:

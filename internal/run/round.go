@@ -31,12 +31,14 @@ type Rev struct {
 type Round struct {
 	Number int `json:"number"`
 	// By is who asked, and Door is the account that reports on the round.
-	By       string    `json:"by,omitempty"`
-	Door     string    `json:"door,omitempty"`
-	Guidance string    `json:"guidance,omitempty"`
-	Step     Step      `json:"step"`
-	Started  time.Time `json:"started"`
-	Ended    time.Time `json:"ended,omitzero"`
+	By       string `json:"by,omitempty"`
+	Door     string `json:"door,omitempty"`
+	Guidance string `json:"guidance,omitempty"`
+	Step     Step   `json:"step"`
+	// Interrupted is set while nothing is carrying out a round that has not ended.
+	Interrupted bool      `json:"interrupted,omitempty"`
+	Started     time.Time `json:"started"`
+	Ended       time.Time `json:"ended,omitzero"`
 	// Worked is how long the round has taken, less any time spent interrupted.
 	// Prepared is the part of that before the plan, which the time budget does not count.
 	Worked   time.Duration `json:"worked,omitempty"`

@@ -12,7 +12,7 @@ func (r *Run) End(now time.Time) {
 	if rd.Step != StepDone {
 		rd.Step, rd.Ended = StepDone, now
 	}
-	rd.Calls = nil
+	rd.Calls, rd.Interrupted = nil, false
 	for i := range rd.Pieces {
 		rd.Pieces[i].Step = ""
 	}
