@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"bytes"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -110,6 +111,9 @@ func (r *rules) survey(ctx context.Context, repo *git.Repo, rd *run.Round) (*jud
 	}
 	if len(r.brief.References) > judge.MostReferences {
 		rd.Note(run.NoteUnchecked, fmt.Sprintf("References after the first %d are uninspected, unless a criterion names one.", judge.MostReferences))
+	}
+	if attributes, _ := repo.Read(ctx, rd.Head.Commit, ".gitattributes"); bytes.Contains(attributes, []byte("filter=lfs")) {
+		rd.Note(run.NoteUnchecked, "Files kept in Git LFS were not fetched, so they are uninspected: builds and screens had their pointers.")
 	}
 	r.noteChanges(ctx, repo, rd, diff)
 	return diff, nil
