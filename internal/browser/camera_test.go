@@ -29,7 +29,11 @@ func TestThePageIsMeasuredOnceItHasSettled(t *testing.T) {
 		w.(http.Flusher).Flush()
 		<-r.Context().Done()
 	})
+	app.HandleFunc("/poll", func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() })
+	app.HandleFunc("/slower", func(http.ResponseWriter, *http.Request) { time.Sleep(longPoll + time.Second) })
 	app.Handle("/", pages{
+		"/polling": `<script>` + late + `; fetch("/poll"); (async () => { for (;;) await fetch("/slow?" + Date.now()) })()</script>`,
+		"/waiting": `Loading…<script>fetch("/slower").then(() => {` + late + `})</script>`,
 		"/fetched": `Loading<script>new EventSource("/events"); fetch("/slow").then(() => fetch("/slow")).then(() => {` + late + `})</script>`,
 		"/timed":   `Loading<script>setTimeout(() => {` + late + `}, 700); setTimeout(() => document.write("too late"), 600000)</script>`,
 		"/moved":   `Going<script>setTimeout(() => location.href = "/timed", 100)</script>`,
@@ -37,7 +41,7 @@ func TestThePageIsMeasuredOnceItHasSettled(t *testing.T) {
 		"/scrolled": `<p style="height:1500px">Top</p><p id="late">End</p>
 			<script>new IntersectionObserver(([e]) => e.isIntersecting && (late.style.color = "#ccc")).observe(late)</script>`,
 	})
-	site := routes("/fetched", "/timed", "/moved", "/clock", "/scrolled")
+	site := routes("/polling", "/waiting", "/fetched", "/timed", "/moved", "/clock", "/scrolled")
 	m := measure(t, app, site)
 	for _, r := range site.Web.Routes {
 		expect(t, m, run.GateContrast, r.Path, run.Fail, "#late")
@@ -79,6 +83,7 @@ func TestLoginAndSteps(t *testing.T) {
 		_, err := r.Cookie("user")
 		switch {
 		case r.URL.RequestURI() == "/enter?email=a%40example.com&as=member":
+			time.Sleep(200 * time.Millisecond) // the next route must wait for the form's answer
 			http.SetCookie(w, &http.Cookie{Name: "user", Value: "a"})
 			http.Redirect(w, r, "/cart", http.StatusFound)
 		case r.URL.RequestURI() == "/missing?q=":
@@ -138,10 +143,12 @@ func TestABadPageCostsOnlyItsOwnView(t *testing.T) {
 		"/restless": `<p id="p"></p><script>(function tick(now) { p.textContent = now; requestAnimationFrame(tick) })()</script>`,
 		"/dialog":   `B<script>alert("Hello")</script>`,
 		"/crashes":  `C<script>setTimeout(() => fetch("/crash-me"), 500)</script>`,
+		"/nags":     `E<script>for (;;) alert("Again")</script>`,
 		"/sound":    `D`,
 	})
 	bad := map[string]string{"/hangs": "hangs", "/restless": "never settled", "/dialog": `dialog ("Hello")`, "/crashes": "crashed", "/silent": "did not answer"}
-	site := routes("/hangs", "/restless", "/silent", "/dialog", "/crashes", "/sound")
+	bad["/nags"] = "dialogs without end"
+	site := routes("/hangs", "/nags", "/restless", "/silent", "/dialog", "/crashes", "/sound")
 	site.Patience = 8 * time.Second
 	m := measureWith(t, b, app, site)
 	for _, gate := range run.BrowserGates {

@@ -31,7 +31,7 @@ func (c camera) errorsIn(h history) finding {
 	for _, r := range h.failed {
 		u, err := url.Parse(r.url)
 		switch {
-		case err != nil || u.Path == "/favicon.ico": // the browser's own idea
+		case err != nil || r.kind == "Other" && strings.Contains(u.Path, "icon"): // the browser's own idea, and only some browsers'
 		case r.blocked || !c.site.owns(u):
 			hosts[u.Host] = true
 			lostScript = lostScript || r.kind == "Script"

@@ -65,6 +65,32 @@ func TestAnEnhancedTargetSizeHasNoSpacingException(t *testing.T) {
 	}
 }
 
+// With nothing else in doubt, these are failed without axe-core.
+func TestPlainlyMissingNames(t *testing.T) {
+	t.Parallel()
+	m := measure(t, pages{"/": `<input id="field"><button id="icon"><svg width="9" height="9"></svg></button><button>Named</button>`}, routes("/"))
+	expect(t, m, run.GateNames, "/", run.Fail, "#field: The field has no accessible name")
+	expect(t, m, run.GateNames, "/", run.Fail, "#icon: The button has no accessible name")
+}
+
+func TestHidingMoreInABoxThatAlreadyClipsIsWorse(t *testing.T) {
+	t.Parallel()
+	rows := func(n int) run.Measurement {
+		list := `<ul id="list" style="height:40px;overflow:hidden">` + strings.Repeat("<li>Row", n)
+		return measure(t, pages{"/": list}, routes("/"))
+	}
+	five, six := rows(5), rows(6)
+	if worse := run.Worse(five, six); len(worse) != 1 || worse[0].After.Gate != run.GateClipping {
+		t.Errorf("hiding another row gave %v, want clipping to be worse", worse)
+	}
+	if worse := run.Worse(six, five); len(worse) > 0 {
+		t.Errorf("hiding one row fewer gave %v", worse)
+	}
+	if len(run.Inherit(five, six)) != 0 || len(run.Inherit(six, five)) != 1 {
+		t.Error("a box should be inherited only if it hides no more than at the merge base")
+	}
+}
+
 func TestTheWindowClipsToo(t *testing.T) {
 	t.Parallel()
 	const long = `<div style="height:900px">Top</div><p id="end">The end</p>`

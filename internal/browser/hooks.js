@@ -66,8 +66,11 @@
   wrap(SVGSVGElement.prototype, "pauseAnimations", (call, _, svg) => (paused.add(svg), call()));
   wrap(SVGSVGElement.prototype, "unpauseAnimations", (call, _, svg) => (paused.delete(svg), call()));
   // Their answers come by ways that the network's events do not show.
-  for (const [owner, name] of /** @type {const} */ ([[IDBFactory, "open"], [Worker, "postMessage"], [WebSocket, "send"]])) {
+  for (const [owner, name] of /** @type {const} */ ([[IDBFactory, "open"], [Worker, "postMessage"]])) {
     wrap(owner.prototype, name, (call, args) => ((awaitsReplies = true), call(...args)));
+  }
+  for (const name of /** @type {const} */ (["WebSocket", "EventSource"])) {
+    Reflect.set(window, name, new Proxy(window[name], { construct: (...args) => ((awaitsReplies = true), Reflect.construct(...args)) }));
   }
   wrap(Element.prototype, "animate", (call, args) => (dispatchEvent(new CustomEvent("gauntlet:animated")), call(...args)));
   wrap(IntersectionObserver.prototype, "observe", (call, args) => ((watchesScroll = true), call(...args)));

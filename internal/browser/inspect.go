@@ -32,8 +32,8 @@ func (c camera) inspect(ctx context.Context, v *visit, sheet *sheet) error {
 	var survey struct {
 		Gates map[string]finding
 		Texts []text
-		// Unnamed says that some control's name is not plain to see.
-		Unnamed bool
+		// NeedsAxe says that it is not plain whether some control has a name.
+		NeedsAxe bool
 	}
 	if err := c.ask(ctx, &survey, "survey", c.site.Web.TargetSize); err != nil {
 		return err
@@ -73,7 +73,7 @@ func (c camera) inspect(ctx context.Context, v *visit, sheet *sheet) error {
 		name    string
 		measure func() (finding, error)
 	}{
-		{run.GateNames, func() (finding, error) { return c.names(ctx, survey.Unnamed) }},
+		{run.GateNames, func() (finding, error) { return c.names(ctx, survey.NeedsAxe) }},
 		{run.GateContrast, func() (finding, error) { return contrast.settle(ctx, c) }},
 		{run.GateFocus, func() (finding, error) {
 			return c.focus(ctx, page.WatchesKeys || len(v.route.Steps)+len(c.site.Web.Login) > 0)
@@ -149,13 +149,12 @@ func (c camera) arrive(ctx context.Context, v *visit) (arrival, error) {
 	return a, err
 }
 
-// names asks axe-core, which is slow to load and so is loaded only for a page with something to ask about.
-func (c camera) names(ctx context.Context, needed bool) (f finding, err error) {
-	if !needed {
-		return f, nil
-	}
-	if _, err := c.evaluate(ctx, c.browser.axe); err != nil {
-		return f, err
+// names is the names gate. axe-core is slow to load, and so is loaded only for a page with something to ask it.
+func (c camera) names(ctx context.Context, needsAxe bool) (f finding, err error) {
+	if needsAxe {
+		if _, err := c.evaluate(ctx, c.browser.axe); err != nil {
+			return f, err
+		}
 	}
 	err = c.ask(ctx, &f, "nameFaults")
 	return f, err

@@ -79,9 +79,11 @@ func (l *lane) with(ctx context.Context, v *visit, work func(context.Context, ca
 	if err == nil {
 		err = work(ctx, c)
 	}
+	// The wrong screen is still a sound page, and a new tab costs a process.
+	_, astray := errors.AsType[wrongTurn](err)
 	switch {
-	case err == nil && c.forget(ctx) == nil:
-		return nil
+	case (err == nil || astray && l.lockedOut == nil) && c.forget(ctx) == nil:
+		return err
 	case c.life.Err() != nil:
 		err = context.Cause(c.life)
 	case errors.Is(err, context.DeadlineExceeded):

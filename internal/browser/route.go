@@ -38,7 +38,7 @@ func impossiblePath(r config.Route) string {
 }
 
 var (
-	loginPath = regexp.MustCompile(`(?i)(^|[/.])(log[-_]?[io]n|sign[-_]?in|sso|o?auth\w*)($|[/.])`)
+	loginPath = regexp.MustCompile(`(?i)(^|[/.])(log[-_]?[io]n|sign[-_]?in|sso|o?auth(2|orize|enticate)?)($|[/.])`)
 	notFound  = regexp.MustCompile(`(?i)^\W*((error )?404|(error )?(404\W*)?(\w+ )?not found(\W*404)?)\W*$`)
 	// Times and request ids differ between two showings of one screen.
 	fleeting = regexp.MustCompile(`\d+:\d\d(:\d\d(\.\d+)?)?|\b[0-9a-f][0-9a-f-]{11,}\b`)
@@ -55,11 +55,14 @@ func badStatus(status int) wrongTurn {
 // judgeLanding decides whether opening a route led to a screen of its own.
 func (s Site) judgeLanding(r config.Route, shown screen, status int, nowhere *probe) (a arrival) {
 	asked, landed := place(s.address(r.Path)), place(shown.URL)
+	// A section may open on one of its own pages, such as the form for changing a password.
+	deeper := asked != "" && strings.HasPrefix(landed, asked+"/")
 	switch {
 	case status >= 400:
 		a.wrong = badStatus(status)
 	case r.Expect != "":
-	case landed != asked && !loginPath.MatchString(asked) && (shown.Password || loginPath.MatchString(landed)):
+	case loginPath.MatchString(asked) && shown.Password: // what every path shows to a stranger, and here rightly
+	case landed != asked && !loginPath.MatchString(asked) && (shown.Password && !deeper || loginPath.MatchString(landed)):
 		to, _, _ := strings.Cut(s.local(shown.URL), "?")
 		a.wrong = wrongTurn(fmt.Sprintf("The route redirects to a login at %s. Give `web.login` steps that sign in.", shorten(to)))
 	case notFound.MatchString(shown.Heading):

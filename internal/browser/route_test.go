@@ -41,12 +41,13 @@ func TestRoutesThatDoNotArrive(t *testing.T) {
 	app := http.NewServeMux()
 	app.Handle("/", pages{
 		"/login": `<input type="password" aria-label="Password">`, "/blank": `<div id="root"></div>`, "/soft": "<h1>404: Page not found</h1>",
-		"/essay": "<h1>Why 404 pages matter</h1>", "/cart": "Your basket", "/dashboard": "Dashboard", "*": `<script>location.replace("/dashboard")</script>`,
+		"/essay": "<h1>Why 404 pages matter</h1>", "/authors": "Authors", "/cart": "Your basket", "/dashboard": "Dashboard", "*": `<script>location.replace("/dashboard")</script>`,
 	})
 	app.Handle("/account", http.RedirectHandler("/login?next=account", http.StatusFound))
+	app.Handle("/blog", http.RedirectHandler("/authors", http.StatusFound))
 	app.Handle("/gone", http.NotFoundHandler())
 	app.HandleFunc("/broken", func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusInternalServerError) })
-	site := routes("/login", "/account", "/blank", "/soft", "/essay", "/gone", "/broken", "/dashboard")
+	site := routes("/login", "/account", "/blank", "/soft", "/essay", "/gone", "/broken", "/dashboard", "/blog")
 	site.Web.Routes = append(site.Web.Routes, config.Route{Path: "/cart", Expect: "Your cart"})
 	m := measure(t, app, site)
 	for route, words := range map[string]string{
@@ -55,7 +56,7 @@ func TestRoutesThatDoNotArrive(t *testing.T) {
 	} {
 		expect(t, m, run.GateRoute, route, run.Fail, words)
 	}
-	for _, route := range []string{"/login", "/essay", "/dashboard"} {
+	for _, route := range []string{"/login", "/essay", "/dashboard", "/blog"} {
 		expect(t, m, run.GateRoute, route, run.Pass, "")
 	}
 }

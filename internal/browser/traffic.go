@@ -67,8 +67,8 @@ type traffic struct {
 	loading  bool
 	arriving bool      // the last page is still there, and what it does is not the next one's fault
 	leaving  time.Time // when a form or a link asked for a document that is not yet requested
-	last     *request  // the latest to finish
-	ended    time.Time
+	last     *request  // the latest to be answered
+	lastAt   time.Time
 }
 
 func newTraffic(frame proto.PageFrameID) *traffic {
@@ -97,7 +97,7 @@ type event struct {
 var recorders = map[string]func(*traffic, event){
 	"Network.requestWillBeSent": (*traffic).sent,
 	"Network.responseReceived":  (*traffic).answered,
-	"Network.loadingFinished":   (*traffic).finished,
+	"Network.loadingFinished":   func(t *traffic, e event) { delete(t.pending, e.RequestID) },
 	"Page.frameRequestedNavigation": func(t *traffic, e event) {
 		if e.FrameID == t.frame && e.Disposition == "currentTab" {
 			t.leaving = time.Now()
@@ -144,7 +144,7 @@ func (t *traffic) sent(e event) {
 		method: e.Request.Method, url: e.Request.URL, kind: e.Type, loader: e.LoaderID,
 		screen: e.Type == "Document" && e.FrameID == t.frame, since: time.Now(),
 	}
-	if last := t.last; last != nil && last.loader == r.loader && last.path() == r.path() && time.Since(t.ended) < redial {
+	if last := t.last; last != nil && last.loader == r.loader && last.path() == r.path() && time.Since(t.lastAt) < redial {
 		r.since = last.since
 	}
 	if r.screen {
@@ -153,17 +153,12 @@ func (t *traffic) sent(e event) {
 	t.pending[e.RequestID] = r
 }
 
-func (t *traffic) finished(e event) {
-	t.last, t.ended = t.pending[e.RequestID], time.Now()
-	delete(t.pending, e.RequestID)
-}
-
 func (t *traffic) answered(e event) {
 	r := t.pending[e.RequestID]
 	if r == nil {
 		return
 	}
-	r.status = e.Response.Status
+	r.status, t.last, t.lastAt = e.Response.Status, r, time.Now()
 	for name := range e.Response.Headers {
 		r.blocked = r.blocked || strings.EqualFold(name, blockedHeader)
 	}

@@ -72,7 +72,7 @@ function isDeliberate(part, clip, side, wholly, dropped) {
   }
   // A box one line high drops whole words, which the ACT rule allows.
   const line = parseFloat(style.lineHeight) || parseFloat(style.fontSize) * 1.2;
-  const oneLine = line >= parseFloat(style.height) - 0.5 && path.every((p) => p.display === "inline");
+  const oneLine = line >= parseFloat(style.height) - 0.5 && (path.every((p) => p.display === "inline") || overlaps(grown(part.rect, -1), clip.rect));
   return (dropped && (oneLine || style.webkitLineClamp !== "none")) || (wholly && side === "top" && !!clip.window);
 }
 

@@ -135,8 +135,8 @@ function describeScreen(expect) {
   const plain = (/** @type {string} */ text) => text.replace(/\s+/g, " ").trim();
   const all = (/** @type {string} */ selector) =>
     [...watchedRoots].flatMap((root) => [...root.querySelectorAll(selector)]).filter((el) => el.checkVisibility({ visibilityProperty: true }));
-  const tops = [document.body, ...[...watchedRoots].slice(1).flatMap((root) => [...root.children])];
-  const lines = tops.map((el) => (el instanceof HTMLElement && el.checkVisibility() ? el.innerText : "")).join("\n");
+  const tops = [document.body, ...[...watchedRoots].slice(1).flatMap((root) => [...root.childNodes])];
+  const lines = tops.map((node) => (node instanceof Text ? node.data : node instanceof HTMLElement && node.checkVisibility() ? node.innerText : "")).join("\n");
   const text = plain(lines);
   const things = all("img, svg, canvas, video, iframe, embed, object, input, select, textarea, button");
   const fields = things.map((el) => (el instanceof HTMLInputElement || el instanceof HTMLTextAreaElement ? el.value : ""));
@@ -146,7 +146,7 @@ function describeScreen(expect) {
     content: `${text.slice(0, 100_000)} ${things.slice(0, 200).map((el) => el.getAttribute("src")?.slice(0, 200) ?? el.localName)}`,
     heading: plain(all("h1, h2")[0]?.textContent ?? text).slice(0, 200),
     blank: !text && !things.length && !painted(),
-    busy: /^loading\b.{0,30}$/im.test(lines) || all('[aria-busy="true"]').length > 0,
+    busy: /^loading\b.{0,30}$/im.test(lines) || all('[aria-busy="true"], [class*="spinner" i], [class*="skeleton" i]').length > 0,
     password: all('input[type="password"]').length > 0,
     expected: plain(`${text} ${fields.join(" ")}`).toLowerCase().includes(plain(expect).toLowerCase()),
   };

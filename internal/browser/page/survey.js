@@ -37,9 +37,6 @@ function called(part) {
 function survey(targetSize) {
   readTree();
   const texts = predictContrast();
-  return {
-    texts,
-    unnamed: doubtNames(),
-    gates: { "clipping": clippingFaults(), "overflow": overflowFaults(), "reduced-motion": motionFaults(), "target-size": targetFaults(targetSize) },
-  };
+  const gates = { "clipping": clippingFaults(), "overflow": overflowFaults(), "reduced-motion": motionFaults(), "target-size": targetFaults(targetSize) };
+  return { texts, gates, needsAxe: doubtNames() };
 }
