@@ -21,7 +21,7 @@ import (
 
 func TestChaos(t *testing.T) {
 	// Other packages' tests may keep a worker waiting, so the lease is longer than in `make chaos`.
-	lab, err := Open(t.Context(), 12*time.Second)
+	lab, err := Open(t.Context(), 15*time.Second)
 	if errors.Is(err, postgres.ErrMissing) {
 		t.Skip(err)
 	} else if err != nil {

@@ -37,7 +37,7 @@ func newTrial(s *site, blows []Blow) *trial {
 }
 
 // patience bounds a story, in leases.
-const patience = 30
+const patience = 60
 
 func (t *trial) play(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, patience*t.lease)

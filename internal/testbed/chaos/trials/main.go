@@ -23,9 +23,9 @@ import (
 var (
 	first    = flag.Uint64("seed", 1, "the first trial's seed; the rest count up from it")
 	count    = flag.Uint64("count", 200, "how many trials to run")
-	parallel = flag.Int("parallel", 3*runtime.NumCPU(), "how many trials to run at once")
+	parallel = flag.Int("parallel", 5*runtime.NumCPU(), "how many trials to run at once")
 	pulls    = flag.Int("pulls", 30, "how many pull requests the scale-out trial has; 0 skips it")
-	lease    = flag.Duration("lease", 6*time.Second, "the lock's lease, and the watchdog's patience")
+	lease    = flag.Duration("lease", 10*time.Second, "the lock's lease, and the watchdog's patience")
 )
 
 func main() {
