@@ -89,6 +89,11 @@ func TestHidingMoreInABoxThatAlreadyClipsIsWorse(t *testing.T) {
 	if len(run.Inherit(five, six)) != 0 || len(run.Inherit(six, five)) != 1 {
 		t.Error("a box should be inherited only if it hides no more than at the merge base")
 	}
+	r := run.Run{Measured: map[string]run.Measurement{"five": five, "six": six}}
+	round := &run.Round{Head: run.Rev{Key: "five"}, Inherited: run.Inherit(five, five)}
+	if worse := run.Worse(r.Counted(round, round.Head), r.Counted(round, run.Rev{Key: "six"})); len(worse) != 1 {
+		t.Errorf("deepening an inherited fault gave %v, want clipping to be worse", worse)
+	}
 }
 
 func TestTheWindowClipsToo(t *testing.T) {
