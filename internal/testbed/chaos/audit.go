@@ -30,8 +30,8 @@ type call struct {
 	record string
 }
 
-// price is the tokens that every call costs.
-const price = 100
+// price is the tokens that every call costs. It is more than the meter estimates for a call that was cut off.
+const price = 10_000
 
 func (s *site) serveAgent(_ context.Context, r puppet.Request) puppet.Act {
 	s.mu.Lock()
