@@ -20,9 +20,11 @@ const (
 	groupSetup = "setup"
 )
 
+// The help page lists commands in the order they are used in. Cobra has only this global for that.
+func init() { cobra.EnableCommandSorting = false }
+
 // Root returns the gauntlet command with every local subcommand.
 func Root(env *Env) *cobra.Command {
-	cobra.EnableCommandSorting = false
 	if info, ok := debug.ReadBuildInfo(); ok {
 		env.Version = cmp.Or(env.Version, info.Main.Version)
 	}
