@@ -75,22 +75,23 @@ func (c *checkout) playwright(tree string, test bool) {
 
 // growth times one round with instant agents as each thing grows in turn. Nothing is cached but the tools.
 func (l *lab) growth() {
-	l.row("One round, instant agents", "first", "again", "peak MB")
+	l.row("One round, instant agents", "to the report", "to the exit", "peak MB")
 	for _, tt := range []struct {
 		name                               string
 		files, dependencies, lines, pieces int
 	}{
 		{"1,000 files", 1000, 0, 100, 3},
 		{"10,000 files", 10_000, 0, 100, 3},
-		{"100,000 files", 100_000, 0, 100, 3},
 		{"1,000 files, 40,000 of dependencies", 1000, 40_000, 100, 3},
 		{"1,000 files, 10 pieces", 1000, 0, 100, 10},
 		{"1,000 files, a 20,000-line diff", 1000, 0, 20_000, 3},
+		{"100,000 files", 100_000, 0, 100, 3},
 	} {
 		p := library(tt.files, tt.dependencies, tt.lines, tt.pieces)
 		c := l.checkout(p, p.play(0))
-		first, peak := c.gauntlet(run.Won, "run")
-		l.row(tt.name, first, c.round(), peak)
-		check(os.RemoveAll(c.repo.Dir))
+		began := time.Now()
+		took, peak := c.gauntlet(run.Won, "run")
+		record := must(os.Stat(filepath.Join(c.repo.Dir, ".git", "refs", "gauntlet", "branch", "feature"))) // last moved as the lock is released
+		l.row(tt.name, record.ModTime().Sub(began), took, peak)
 	}
 }

@@ -19,6 +19,8 @@ import (
 type desk struct {
 	*Loop
 	bench *workbench.Bench
+	// kit is put away only after the report, since deleting large workspaces takes a while.
+	kit
 	// refs are the branches of the remote that matter here, as last listed.
 	refs map[string]string
 	// pictures is the folder of screenshots, once a round has one.

@@ -24,6 +24,7 @@ func (l *Loop) Do(ctx context.Context, c run.Command) (Result, error) {
 	}
 	defer store.Close()
 	d := &desk{Loop: l, bench: store.For(l.Target.Subject)}
+	defer d.kit.close()
 	patience := time.Now().Add(reportTime + l.Operator.LockLease) // The holder may die on the way.
 	for {
 		if err := d.load(ctx); err != nil {

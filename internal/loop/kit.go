@@ -28,7 +28,7 @@ type kit struct {
 	budget *meter.Budget
 }
 
-// unpack readies everything that gates need, or refuses. The kit must be closed either way.
+// unpack readies everything that gates need, or refuses.
 func (r *round) unpack(ctx context.Context) (err error) {
 	k := &r.kit
 	if k.scratch, err = r.bench.Scratch(); err != nil {

@@ -21,7 +21,6 @@ func (d *desk) land(ctx context.Context, c run.Command) (said string, err error)
 		if err != nil {
 			return err
 		}
-		defer r.kit.close()
 		if err := r.unpack(ctx); err != nil {
 			return err
 		}

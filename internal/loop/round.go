@@ -16,7 +16,6 @@ import (
 type round struct {
 	*desk
 	*rules
-	kit
 	// diff is the pull request's own, if preflight has read it.
 	diff *judge.Diff
 	// head is the commit that the round began from, and started is the date on all its commits.
@@ -56,7 +55,6 @@ func (r *round) edit(change func(*run.Run, *run.Round)) {
 // play takes the round from wherever it stands to its end.
 func (r *round) play(ctx context.Context) error {
 	defer r.saves.Wait()
-	defer r.kit.close()
 	if err := r.unpack(ctx); err != nil {
 		return err
 	}
