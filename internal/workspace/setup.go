@@ -19,6 +19,7 @@ const setupTimeout = 30 * time.Minute
 type Setup struct {
 	project *Project
 	commit  string
+	files   listing
 	dir     folder // in the cache
 	product product
 }
@@ -59,6 +60,7 @@ func (s *Setup) load(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	s.files = files
 	key, err := p.key(ctx, s.commit, files)
 	if err != nil {
 		return err

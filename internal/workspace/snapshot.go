@@ -26,6 +26,9 @@ var ErrTooLarge = errors.New("the change is larger than 10,000 files or 95 MiB")
 // Snapshot stores what w now holds as a tree in the trusted repository. It leaves
 // out ignored files, what set-up made, and new files at or below leftovers.
 func (w *Workspace) Snapshot(ctx context.Context, leftovers ...string) (tree string, err error) {
+	if err := w.list(ctx); err != nil {
+		return "", err
+	}
 	sandbox.Tidy(w.dir.repo())
 	root, err := os.OpenRoot(w.dir.repo())
 	if err != nil {
@@ -56,6 +59,9 @@ func (w *Workspace) Snapshot(ctx context.Context, leftovers ...string) (tree str
 // Leftovers lists the outermost new files and folders that git does not ignore
 // and set-up did not make. After a build, that is its un-ignored output.
 func (w *Workspace) Leftovers(ctx context.Context) ([]string, error) {
+	if err := w.list(ctx); err != nil {
+		return nil, err
+	}
 	changed, err := w.setup.project.changed(ctx, w.dir, w.commit)
 	if err != nil {
 		return nil, fmt.Errorf("listing what was left in a workspace: %w", err)

@@ -41,7 +41,9 @@ func (w *Workspace) fill(ctx context.Context) error {
 	repo, from := w.setup.project.repo, w.setup.dir
 	steps, ctx := errgroup.WithContext(ctx)
 	steps.Go(func() error { return w.dir.checkout(ctx, repo, w.commit) })
-	steps.Go(func() (err error) { w.files, err = listCommit(ctx, repo, w.commit); return err })
+	if len(w.setup.product.Rewrote) > 0 {
+		steps.Go(func() error { return w.list(ctx) })
+	}
 	steps.Go(func() error { return copyTree(ctx, from.repo(), w.dir.join(staged)) })
 	steps.Go(func() error { return w.copyHome(ctx) })
 	if err := steps.Wait(); err != nil {
@@ -54,6 +56,16 @@ func (w *Workspace) fill(ctx context.Context) error {
 	}
 	defer root.Close()
 	return graft(root, staged, "repo", func(name string) bool { return w.rewritten(strings.TrimPrefix(name, "repo/")) })
+}
+
+// list fills in w.files. A large repository's listing is tens of megabytes, so it is made only when needed, and the set-up's is shared.
+func (w *Workspace) list(ctx context.Context) (err error) {
+	if w.commit == w.setup.commit {
+		w.files = w.setup.files
+	} else if w.files.files == nil {
+		w.files, err = listCommit(ctx, w.setup.project.repo, w.commit)
+	}
+	return err
 }
 
 // rewritten reports whether set-up changed the very version of a file that this commit has.
