@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"gauntlet/internal/agent"
 	"gauntlet/internal/config"
@@ -91,7 +92,8 @@ func (k *kit) close() {
 
 // setup returns the result of set-up on commit, which must be a person's.
 func (r *round) setup(ctx context.Context, commit string) (*workspace.Setup, error) {
-	setup, err := r.project.At(ctx, commit)
+	at, _ := r.setups.LoadOrStore(commit, sync.OnceValues(func() (*workspace.Setup, error) { return r.project.At(ctx, commit) }))
+	setup, err := at.(func() (*workspace.Setup, error))()
 	if failed, ok := errors.AsType[*workspace.SetupError](err); ok {
 		return nil, &run.Refusal{Why: fmt.Sprintf("Set-up failed (%s).", failed.Reason), Cure: "Fix `setup` or what it installs, commit, and ask again.", Log: failed.Log}
 	}

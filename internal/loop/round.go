@@ -30,6 +30,8 @@ type round struct {
 	saves sync.WaitGroup
 	// measuring holds the one measurement of each tree, under way or done.
 	measuring sync.Map
+	// setups holds the one set-up of each commit, likewise.
+	setups sync.Map
 	// laid holds each piece as it was committed on each parent.
 	laid sync.Map
 }
