@@ -32,7 +32,7 @@ demo: build ## Play a whole run on the sample app, with no account or key
 	@scripts/install.sh run
 	go run ./internal/testbed/demo
 
-bench: build ## Measure speed, memory and prompt bytes beside other tools
+bench: node_modules ## Measure speed, memory and prompt bytes beside other tools
 	@scripts/install.sh test
 	for bench in bench/*/; do go run ./$$bench || exit; done
 
