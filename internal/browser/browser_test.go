@@ -60,9 +60,6 @@ func measureWith(t *testing.T, b *Browser, app http.Handler, site Site) run.Meas
 	server := httptest.NewServer(app)
 	defer server.Close()
 	site.URL = server.URL
-	if site.Pictures == "" {
-		site.Pictures = t.TempDir()
-	}
 	if site.Web.Viewports == nil {
 		site.Web.Viewports = []config.Viewport{{Width: 640, Height: 480}}
 	}

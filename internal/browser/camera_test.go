@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"github.com/go-rod/rod/lib/proto"
+	"github.com/google/go-cmp/cmp"
 
 	"gauntlet/internal/config"
 	"gauntlet/internal/run"
@@ -68,6 +69,21 @@ func TestTheSamePageGivesTheSamePixelsAndATallOneIsTiled(t *testing.T) {
 	}
 	if files, _ := os.ReadDir(site.Pictures); len(files) != 2 || len(m.Shots) != 14 {
 		t.Errorf("got %d shots in %d files, want 14 in 2", len(m.Shots), len(files))
+	}
+}
+
+func TestKeepingNoPicturesChangesNoResult(t *testing.T) {
+	t.Parallel()
+	// Only a picture shows that the last words lie on their neighbour's black.
+	app := pages{"/": `<p style="height:3300px">Top</p><div style="height:60px;background:#000"></div><p id="dark" style="margin-top:-40px;color:#222">End</p>`}
+	site := routes("/", "/missing")
+	without := measure(t, app, site)
+	site.Pictures = t.TempDir()
+	with := measure(t, app, site)
+	expect(t, without, run.GateContrast, "/", run.Fail, "#dark")
+	with.Shots = nil
+	if diff := cmp.Diff(with, without); diff != "" {
+		t.Error(diff)
 	}
 }
 

@@ -119,7 +119,7 @@ func (c change) picture(dir string) (run.Comparison, error) {
 		mark(img)
 		return saveImage(dir, img)
 	}
-	result := run.Comparison{View: c.View, Area: box(area)}
+	result := run.Comparison{View: c.View, Area: run.BoxOf(area)}
 	if result.Before, err = side(c.before, func(img *image.RGBA) { outline(img, faultInk, fixed...) }); err != nil {
 		return result, err
 	}
@@ -153,22 +153,22 @@ func (c change) changedArea(dir string) (changed image.Rectangle, err error) {
 		if err != nil {
 			return changed, err
 		}
-		inside = inside.Union(difference(was, is, is.Rect).Add(rect(c.after[i].Area).Min))
+		inside = inside.Union(difference(was, is, is.Rect).Add(c.after[i].Area.Rect().Min))
 	}
 	return cmp.Or(inside, changed), nil
 }
 
 func extent(shots []run.Shot) (page image.Rectangle) {
 	for _, s := range shots {
-		page = page.Union(rect(s.Area))
+		page = page.Union(s.Area.Rect())
 	}
 	return page
 }
 
 func boxesOf(faults []run.Fault, page image.Rectangle) (boxes []image.Rectangle) {
 	for _, f := range faults {
-		if f.Box != nil && rect(*f.Box).Overlaps(page) {
-			boxes = append(boxes, rect(*f.Box).Intersect(page))
+		if f.Box != nil && f.Box.Rect().Overlaps(page) {
+			boxes = append(boxes, f.Box.Rect().Intersect(page))
 		}
 	}
 	return boxes

@@ -23,7 +23,7 @@ func drawn(t *testing.T, dir string, view run.View, block image.Rectangle) (shot
 		if err != nil {
 			t.Fatal(err)
 		}
-		shots = append(shots, run.Shot{View: view, Picture: picture, Area: box(area)})
+		shots = append(shots, run.Shot{View: view, Picture: picture, Area: run.BoxOf(area)})
 	}
 	return shots
 }
@@ -46,8 +46,8 @@ func TestCompareShowsTheMostTellingViewsCroppedAndOutlined(t *testing.T) {
 			add(&after, view, marked)
 		}
 	}
-	before.Faults = []run.Fault{{View: views[4], Selector: "a", Box: new(box(block))}}
-	after.Faults = []run.Fault{{View: views[5], Selector: "b", Box: new(box(block))}}
+	before.Faults = []run.Fault{{View: views[4], Selector: "a", Box: new(run.BoxOf(block))}}
+	after.Faults = []run.Fault{{View: views[5], Selector: "b", Box: new(run.BoxOf(block))}}
 
 	got, err := Compare(dir, before, after, 4)
 	if err != nil {
@@ -77,7 +77,7 @@ func TestCompareShowsTheMostTellingViewsCroppedAndOutlined(t *testing.T) {
 	black := color.RGBA{A: 255}
 	for i, want := range [][2][]color.RGBA{{nil, {faultInk, black}}, {{faultInk}, {fixedInk, black}}, {{changeInk}, {changeInk, black}}} {
 		c := got[i]
-		if !block.In(rect(c.Area)) || c.Area.Height > 300 || !slices.Equal(inks(c.Before), want[0]) || !slices.Equal(inks(c.After), want[1]) {
+		if !block.In(c.Area.Rect()) || c.Area.Height > 300 || !slices.Equal(inks(c.Before), want[0]) || !slices.Equal(inks(c.After), want[1]) {
 			t.Errorf("%s: %v shows %v and then %v, want %v", c.Route, c.Area, inks(c.Before), inks(c.After), want)
 		}
 	}

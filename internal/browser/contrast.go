@@ -3,6 +3,7 @@ package browser
 import (
 	"context"
 	"image"
+	"slices"
 
 	"gauntlet/internal/run"
 )
@@ -65,20 +66,27 @@ func (k *contrast) predicted(i int) reading {
 	return reading{Text: i, Ratio: ratio(t.Front, t.Back), Front: t.Front, Back: t.Back}
 }
 
+// awaiting lists the texts that a picture of area might settle.
+func (k *contrast) awaiting(area run.Box) []int {
+	return slices.DeleteFunc(k.doubts(), func(i int) bool {
+		t := k.texts[i]
+		return !t.Plain || t.Box == nil || !t.Box.Rect().Overlaps(area.Rect())
+	})
+}
+
 // confirm settles the texts that one tile shows on the background predicted for them.
-func (k *contrast) confirm(png []byte, area run.Box) (err error) {
-	var tile *image.RGBA
-	for i, t := range k.texts {
-		if k.settled[i] || !t.Plain || t.Box == nil || !rect(*t.Box).Overlaps(rect(area)) {
-			continue
-		}
-		if tile == nil {
-			if tile, err = decode(png); err != nil {
-				return err
-			}
-			tile.Rect = tile.Rect.Add(rect(area).Min)
-		}
-		if t.showsAsPredicted(tile) {
+func (k *contrast) confirm(png []byte, area run.Box) error {
+	awaiting := k.awaiting(area)
+	if len(awaiting) == 0 {
+		return nil
+	}
+	tile, err := decode(png)
+	if err != nil {
+		return err
+	}
+	tile.Rect = tile.Rect.Add(area.Rect().Min)
+	for _, i := range awaiting {
+		if k.texts[i].showsAsPredicted(tile) {
 			k.record(k.predicted(i))
 		}
 	}
@@ -87,7 +95,7 @@ func (k *contrast) confirm(png []byte, area run.Box) (err error) {
 
 // showsAsPredicted reports whether every stretch of the line is mostly its background, and some of it is letters.
 func (t text) showsAsPredicted(tile *image.RGBA) bool {
-	line := rect(*t.Box).Intersect(tile.Rect)
+	line := t.Box.Rect().Intersect(tile.Rect)
 	stretches := max(1, line.Dx()/max(line.Dy(), 8))
 	inked := t.Front.near(t.Back)
 	for s := range stretches {

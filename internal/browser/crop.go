@@ -44,9 +44,9 @@ func excerpt(dir string, picture run.Picture, b run.Box, take func(*image.RGBA, 
 	if err != nil {
 		return "", err
 	}
-	subject := rect(b).Intersect(img.Rect)
+	subject := b.Rect().Intersect(img.Rect)
 	if subject.Empty() {
-		return "", fmt.Errorf("cropping %s: the box %v is outside its %d×%d pixels", picture, rect(b), img.Rect.Dx(), img.Rect.Dy())
+		return "", fmt.Errorf("cropping %s: the box %v is outside its %d×%d pixels", picture, b.Rect(), img.Rect.Dx(), img.Rect.Dy())
 	}
 	return saveImage(dir, take(img, subject))
 }
@@ -70,14 +70,14 @@ func assemble(dir string, shots []run.Shot, area image.Rectangle) (*image.RGBA, 
 	img := image.NewRGBA(area)
 	draw.Draw(img, area, image.NewUniform(pastTheEnd), image.Point{}, draw.Src)
 	for _, s := range shots {
-		if !rect(s.Area).Overlaps(area) {
+		if !s.Area.Rect().Overlaps(area) {
 			continue
 		}
 		tile, err := load(dir, s.Picture)
 		if err != nil {
 			return nil, err
 		}
-		draw.Draw(img, rect(s.Area), tile, image.Point{}, draw.Src)
+		draw.Draw(img, s.Area.Rect(), tile, image.Point{}, draw.Src)
 	}
 	return img, nil
 }

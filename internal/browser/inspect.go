@@ -38,24 +38,12 @@ func (c camera) inspect(ctx context.Context, v *visit, sheet *sheet) error {
 	if err := c.ask(ctx, &survey, "survey", c.site.Web.TargetSize); err != nil {
 		return err
 	}
+	if arrived.wrong != "" {
+		survey.Texts = nil
+	}
 	contrast := newContrast(survey.Texts)
-	for _, area := range tiles(v.viewport, page.Height) {
-		clip := &area
-		if page.Height <= v.viewport.Height {
-			clip = nil
-		}
-		png, err := c.shoot(ctx, clip)
-		if err != nil {
-			return err
-		}
-		name, err := save(c.site.Pictures, png)
-		if err != nil {
-			return err
-		}
-		sheet.shots = append(sheet.shots, run.Shot{View: v.View, Picture: name, Area: area})
-		if err := contrast.confirm(png, area); err != nil {
-			return err
-		}
+	if sheet.shots, err = c.photograph(ctx, v, page.Height, contrast); err != nil {
+		return err
 	}
 	if arrived.wrong != "" {
 		// Passing the other gates on some other screen would prove nothing.
@@ -91,6 +79,34 @@ func (c camera) inspect(ctx context.Context, v *visit, sheet *sheet) error {
 		sheet.record(run.GateReducedMotion, later)
 	}
 	return nil
+}
+
+// photograph takes the tiles that are to be kept, and those that the contrast gate asks to see.
+func (c camera) photograph(ctx context.Context, v *visit, height int, contrast *contrast) (shots []run.Shot, _ error) {
+	for _, area := range tiles(v.viewport, height) {
+		if c.site.Pictures == "" && len(contrast.awaiting(area)) == 0 {
+			continue
+		}
+		clip := &area
+		if height <= v.viewport.Height {
+			clip = nil
+		}
+		png, err := c.shoot(ctx, clip)
+		if err != nil {
+			return shots, err
+		}
+		if c.site.Pictures != "" {
+			name, err := save(c.site.Pictures, png)
+			if err != nil {
+				return shots, err
+			}
+			shots = append(shots, run.Shot{View: v.View, Picture: name, Area: area})
+		}
+		if err := contrast.confirm(png, area); err != nil {
+			return shots, err
+		}
+	}
+	return shots, nil
 }
 
 // An arrival is the route gate's result.

@@ -12,7 +12,7 @@ import (
 // letter has the highest contrast between it and any pixel in the box just around it.
 func (t text) read(letters []run.Box, with, without *image.RGBA) (worst reading, visible bool) {
 	for _, letter := range letters {
-		glyph := difference(with, without, rect(letter))
+		glyph := difference(with, without, letter.Rect())
 		if glyph.Empty() {
 			continue
 		}

@@ -23,7 +23,8 @@ type Site struct {
 	URL string
 	// Web gives the login, routes, viewports and target size.
 	Web config.Web
-	// Pictures is the folder that screenshots are written to.
+	// Pictures is the folder that screenshots are written to. With none, the
+	// checks and faults are the same, and there are no shots.
 	Pictures string
 	// Progress, if set, is told of each view as it is finished, one call at a time.
 	Progress func(view run.View, done, total int)
@@ -54,8 +55,10 @@ type visit struct {
 func (b *Browser) Measure(ctx context.Context, site Site) (run.Measurement, error) {
 	site.Patience = cmp.Or(site.Patience, 20*time.Second)
 	site.Web.TargetSize = cmp.Or(site.Web.TargetSize, config.DefaultTargetSize)
-	if err := os.MkdirAll(site.Pictures, 0o755); err != nil {
-		return run.Measurement{}, fmt.Errorf("making the folder for screenshots: %w", err)
+	if site.Pictures != "" {
+		if err := os.MkdirAll(site.Pictures, 0o755); err != nil {
+			return run.Measurement{}, fmt.Errorf("making the folder for screenshots: %w", err)
+		}
 	}
 	visits := plan(site.Web)
 	var mu sync.Mutex

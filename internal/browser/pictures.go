@@ -65,12 +65,6 @@ func decode(data []byte) (*image.RGBA, error) {
 	return rgba, nil
 }
 
-func rect(b run.Box) image.Rectangle { return image.Rect(b.X, b.Y, b.X+b.Width, b.Y+b.Height) }
-
-func box(r image.Rectangle) run.Box {
-	return run.Box{X: r.Min.X, Y: r.Min.Y, Width: r.Dx(), Height: r.Dy()}
-}
-
 // difference is the smallest rectangle in within outside which a and b are the same.
 func difference(a, b *image.RGBA, within image.Rectangle) (changed image.Rectangle) {
 	within = within.Intersect(a.Rect).Intersect(b.Rect)

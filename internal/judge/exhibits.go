@@ -72,15 +72,15 @@ func (p *Panel) crops(c Case) ([]run.Shot, error) {
 	var crops []run.Shot
 	for _, changed := range c.Changed {
 		for _, s := range c.After.Shots {
-			part := rect(s.Area).Intersect(rect(changed.Area))
+			part := s.Area.Rect().Intersect(changed.Area.Rect())
 			if s.View != changed.View || part.Empty() || len(crops) == mostShots {
 				continue
 			}
-			picture, err := browser.Cut(p.Pictures, s.Picture, toBox(part.Sub(rect(s.Area).Min)))
+			picture, err := browser.Cut(p.Pictures, s.Picture, run.BoxOf(part.Sub(s.Area.Rect().Min)))
 			if err != nil {
 				return nil, err
 			}
-			crops = append(crops, run.Shot{View: s.View, Picture: picture, Area: toBox(part)})
+			crops = append(crops, run.Shot{View: s.View, Picture: picture, Area: run.BoxOf(part)})
 		}
 	}
 	return crops, nil

@@ -173,7 +173,7 @@ func (h hearing) yield(claim agent.Claim, f run.Finding) error {
 	}
 	// The gate agrees if it has a fault where the claim points or, for a claim with no box, anywhere.
 	if slices.ContainsFunc(m.Faults, func(fault run.Fault) bool {
-		return f.Box == nil || fault.Box == nil || fault.View == f.View && rect(*fault.Box).Overlaps(rect(*f.Box))
+		return f.Box == nil || fault.Box == nil || fault.View == f.View && fault.Box.Rect().Overlaps(f.Box.Rect())
 	}) {
 		return nil
 	}

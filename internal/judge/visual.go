@@ -103,12 +103,12 @@ func (e pictured) check(claim agent.Claim, f *run.Finding) (where, what string, 
 		}
 		f.View, f.Picture = s.View, s.Picture
 		if box, ok := readBox(claim.Box); ok {
-			within := rect(box).Intersect(image.Rect(0, 0, s.Area.Width, s.Area.Height))
+			within := box.Rect().Intersect(image.Rect(0, 0, s.Area.Width, s.Area.Height))
 			if within.Empty() {
 				return "", "", errors.New("its box is outside the picture")
 			}
-			f.Box = new(toBox(within.Add(rect(s.Area).Min)))
-			if crop, err := browser.Crop(e.dir, s.Picture, toBox(within)); err == nil {
+			f.Box = new(run.BoxOf(within.Add(s.Area.Rect().Min)))
+			if crop, err := browser.Crop(e.dir, s.Picture, run.BoxOf(within)); err == nil {
 				f.Picture = crop
 			}
 		}
@@ -129,10 +129,4 @@ func readBox(given any) (run.Box, bool) {
 	}
 	box := run.Box{X: int(n[0]), Y: int(n[1]), Width: int(n[2]), Height: int(n[3])}
 	return box, box.Width > 0 && box.Height > 0
-}
-
-func rect(b run.Box) image.Rectangle { return image.Rect(b.X, b.Y, b.X+b.Width, b.Y+b.Height) }
-
-func toBox(r image.Rectangle) run.Box {
-	return run.Box{X: r.Min.X, Y: r.Min.Y, Width: r.Dx(), Height: r.Dy()}
 }

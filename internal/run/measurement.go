@@ -79,14 +79,6 @@ type Fault struct {
 	Hidden int `json:"hidden,omitempty"`
 }
 
-// A Box is a rectangle in CSS pixels from the top left of the page.
-type Box struct {
-	X      int `json:"x"`
-	Y      int `json:"y"`
-	Width  int `json:"width"`
-	Height int `json:"height"`
-}
-
 // A Shot is one tile of a view's screenshot. A short page has one.
 type Shot struct {
 	View
