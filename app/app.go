@@ -78,7 +78,7 @@ func serve(ctx context.Context, environ []string, console, logs io.Writer) error
 	defer seat.Close()
 	s := &server{settings: set, log: newLog(logs, set), metrics: newMetrics(), ready: make(chan struct{})}
 	if s.db, err = openDatabase(ctx, set, s.log); err != nil {
-		return err
+		return unlessEnded(ctx, err)
 	}
 	defer s.db.Close()
 	if s.queue, err = newQueue(s.db, set, seat.worker, s.handler, s.log, s.metrics); err != nil {
@@ -114,6 +114,14 @@ func serve(ctx context.Context, environ []string, console, logs io.Writer) error
 	})
 	defer s.log.Info("stopped")
 	return group.Wait()
+}
+
+// unlessEnded drops the error of a start-up that was told to end.
+func unlessEnded(ctx context.Context, err error) error {
+	if ctx.Err() == nil {
+		return err
+	}
+	return nil
 }
 
 // become opens the webhook and sets the workers going. It is called once.

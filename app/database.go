@@ -9,17 +9,21 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
+	"github.com/cenkalti/backoff/v5"
 	"github.com/gofrs/flock"
 	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/riverqueue/river/riverdriver"
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
 	"github.com/riverqueue/river/riverdriver/riversqlite"
 	"github.com/riverqueue/river/rivermigrate"
-	_ "modernc.org/sqlite" // registers the driver
+	"modernc.org/sqlite"
+	sqlitelib "modernc.org/sqlite/lib"
 )
 
 // A database is SQLite or PostgreSQL. Only this file knows which: all other SQL suits both.
@@ -44,21 +48,53 @@ func openDatabase(ctx context.Context, s settings, log *slog.Logger) (*database,
 	if err != nil {
 		return nil, err
 	}
-	err = db.alone(ctx, func() error {
-		migrator, err := rivermigrate.New(db.driver, &rivermigrate.Config{Logger: slog.New(troubleOnly{log.Handler()})})
-		if err != nil {
-			return err
-		}
+	if err := persist(ctx, log, s.Patience, "preparing the database", func() error { return db.migrate(ctx, log) }); err != nil {
+		return nil, errors.Join(err, db.Close())
+	}
+	return db, nil
+}
+
+func (db *database) migrate(ctx context.Context, log *slog.Logger) error {
+	migrator, err := rivermigrate.New(db.driver, &rivermigrate.Config{Logger: slog.New(troubleOnly{log.Handler()})})
+	if err != nil {
+		return err
+	}
+	return db.alone(ctx, func() error {
 		if _, err := migrator.Migrate(ctx, rivermigrate.DirectionUp, nil); err != nil {
 			return err
 		}
-		_, err = db.ExecContext(ctx, schema)
+		_, err := db.ExecContext(ctx, schema)
 		return err
 	})
+}
+
+// startTries is a count, because time also passes for a worker that is frozen.
+const startTries = 24
+
+// persist repeats a step of start-up while the database is slow or away, for two minutes or more by default.
+func persist(ctx context.Context, log *slog.Logger, patience time.Duration, doing string, step func() error) error {
+	_, err := backoff.Retry(ctx, func() (any, error) {
+		err := step()
+		if hopeless(err) {
+			err = backoff.Permanent(err)
+		}
+		return nil, err
+	}, backoff.WithBackOff(backoff.NewConstantBackOff(patience/6)), backoff.WithMaxTries(startTries), backoff.WithMaxElapsedTime(0),
+		backoff.WithNotify(func(err error, _ time.Duration) { log.Warn("waiting for the database", "while", doing, "error", err) }))
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("preparing the database: %w", err), db.Close())
+		return fmt.Errorf("%s: %w", doing, err)
 	}
-	return db, nil
+	return nil
+}
+
+// hopeless reports whether err is one that only the operator can cure.
+func hopeless(err error) bool {
+	if pg, ok := errors.AsType[*pgconn.PgError](err); ok {
+		// A wrong user, password or database, or too few rights.
+		return slices.Contains([]string{"28000", "28P01", "3D000", "42501"}, pg.Code)
+	}
+	lite, ok := errors.AsType[*sqlite.Error](err)
+	return ok && lite.Code()&0xff != sqlitelib.SQLITE_BUSY
 }
 
 func openSQLite(path string) (*database, error) {

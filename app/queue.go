@@ -68,17 +68,18 @@ func newQueue(db *database, s settings, worker string, h handlers, log *slog.Log
 
 // run works until ctx ends. It returns once the jobs in flight have saved their work and gone back in the queue.
 func (q *queue) run(ctx context.Context) error {
-	err := q.releaseOwn(ctx)
-	if err == nil {
-		err = q.river.Start(ctx)
-	}
-	if ctx.Err() == nil && err != nil {
-		return fmt.Errorf("starting the queue: %w", err)
+	// A start that fails stops all that it began, but may have taken jobs first, so each try releases them.
+	err := persist(ctx, q.log, q.patience, "starting the queue", func() error {
+		if err := q.releaseOwn(ctx); err != nil {
+			return err
+		}
+		return q.river.Start(ctx)
+	})
+	if err != nil {
+		return unlessEnded(ctx, err)
 	}
 	q.watch(ctx)
-	if err == nil {
-		<-q.river.Stopped()
-	}
+	<-q.river.Stopped()
 	return nil
 }
 

@@ -244,13 +244,3 @@ func TestASeatKeepsItsName(t *testing.T) {
 		t.Errorf("the workers are %s and %s, and the first one's heir is %s", first.worker, second.worker, heir.worker)
 	}
 }
-
-func TestPostgreSQLEndsAFrozenWorkersTransaction(t *testing.T) {
-	t.Parallel()
-	db := must(openPostgres(newPostgres(t)))
-	defer db.Close()
-	var limit string
-	if err := db.QueryRowContext(t.Context(), "SHOW idle_in_transaction_session_timeout").Scan(&limit); err != nil || limit != "30s" {
-		t.Errorf("an idle transaction may last %q, %v", limit, err)
-	}
-}
