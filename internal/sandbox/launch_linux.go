@@ -20,19 +20,15 @@ const unprivileged = 65533
 // launch starts bubblewrap and calls ended once it has exited.
 func (h *Host) launch(cmd *exec.Cmd, binds []bind, ended func(error)) error {
 	started := make(chan error)
-	go onOwnThread(func() {
-		err := h.startBubblewrap(cmd, binds)
-		started <- err
-		if err == nil {
-			go ended(cmd.Wait()) // on another thread, as this one may not see the real /tmp
-		}
-	})
-	return <-started
+	go onOwnThread(func() { started <- h.startBubblewrap(cmd, binds) })
+	if err := <-started; err != nil {
+		return err
+	}
+	go func() { ended(cmd.Wait()) }()
+	return nil
 }
 
-// onOwnThread runs f on a thread that lasts exactly as long as f does. The
-// parent-death signal follows the thread that forked, not the process, and
-// stage leaves the thread unfit for other work.
+// onOwnThread runs f on a thread that ends with it, since stage leaves a thread unfit for other work.
 func onOwnThread(f func()) {
 	runtime.LockOSThread()
 	if unix.Gettid() != os.Getpid() {
@@ -47,8 +43,9 @@ func onOwnThread(f func()) {
 }
 
 func (h *Host) startBubblewrap(cmd *exec.Cmd, binds []bind) error {
-	// In its own group, it does not hear the terminal's Ctrl-C: Gauntlet decides when it ends.
-	cmd.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL, Setpgid: true}
+	// In its own session it has no terminal to type into or hear Ctrl-C from. It is not told to die with
+	// Gauntlet: killed as it starts, it leaves a child that waits for ever. The line's hang-up ends it instead.
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if h.owners != nil {
 		cmd.SysProcAttr.Credential = &syscall.Credential{Uid: unprivileged, Gid: unprivileged}
 		if err := h.stage(binds); err != nil {

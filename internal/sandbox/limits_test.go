@@ -71,26 +71,35 @@ func TestNoProcessOutlivesItsSandbox(t *testing.T) {
 
 func TestKillingGauntletLeavesNoProcess(t *testing.T) {
 	t.Parallel()
-	r, w, _ := os.Pipe()
-	defer r.Close()
-	gauntlet := exec.CommandContext(t.Context(), os.Args[0])
-	gauntlet.Env, gauntlet.ExtraFiles, gauntlet.Stderr = append(os.Environ(), victimDir+"="+t.TempDir()), []*os.File{w}, os.Stderr
-	if err := gauntlet.Start(); err != nil {
-		t.Fatal(err)
+	for range 5 {
+		r, w, _ := os.Pipe()
+		defer r.Close()
+		gauntlet := exec.CommandContext(t.Context(), os.Args[0])
+		gauntlet.Env, gauntlet.ExtraFiles, gauntlet.Stderr = append(os.Environ(), victimDir+"="+t.TempDir()), []*os.File{w}, os.Stderr
+		if err := gauntlet.Start(); err != nil {
+			t.Fatal(err)
+		}
+		w.Close()
+		awaitEnd(t, r, func() { _ = gauntlet.Process.Kill() })
+		_ = gauntlet.Wait()
 	}
-	w.Close()
-	awaitEnd(t, r, func() { _ = gauntlet.Process.Kill() })
-	_ = gauntlet.Wait()
 }
 
 const victimDir = "SANDBOX_TEST_VICTIM"
 
+// runUntilKilled keeps starting sandboxes, so that the kill finds some running and some half started.
 func runUntilKilled(dir string) {
 	host, err := Open(context.Background(), Options{Dir: dir})
-	if err == nil {
-		_, err = host.Run(context.Background(), Spec{Argv: Shell(daemon + "sleep 600"), ExtraFiles: []*os.File{os.NewFile(3, "ready")}})
+	if err != nil {
+		panic(err)
 	}
-	panic(err)
+	ready := []*os.File{os.NewFile(3, "ready")}
+	for range 100 {
+		go host.Run(context.Background(), Spec{Argv: Shell(daemon + "sleep 600"), ExtraFiles: ready}) //nolint:errcheck // the test sees none start
+		time.Sleep(2 * time.Millisecond)
+	}
+	time.Sleep(time.Minute)
+	panic("nobody killed this process")
 }
 
 func awaitEnd(t *testing.T, r *os.File, end func()) {

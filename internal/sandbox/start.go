@@ -143,6 +143,6 @@ func (p *Process) watch(bwrap *os.Process) {
 	select {
 	case <-p.done:
 	case <-time.After(3 * time.Second):
-		_ = bwrap.Kill()
+		_ = syscall.Kill(-bwrap.Pid, syscall.SIGKILL) // the first process is in its group
 	}
 }

@@ -117,8 +117,7 @@ func isPrivate(path string) bool {
 // args returns bubblewrap's command line.
 func (v view) args(binds []bind) []string {
 	args := slices.Concat([]string{
-		"--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL",
-		"--die-with-parent", "--new-session", "--as-pid-1",
+		"--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL", "--as-pid-1",
 		"--uid", userID, "--gid", userID, "--hostname", "sandbox",
 		"--proc", "/proc", "--dev", "/dev", "--size", strconv.Itoa(1 << 30), "--tmpfs", "/dev/shm",
 	}, v.system)
