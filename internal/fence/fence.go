@@ -78,13 +78,10 @@ func (f *Fence) Protects(path string) (why string, ok bool) {
 	if path == config.Path {
 		return "Gauntlet's configuration", true
 	}
-	for _, entry := range slices.Backward(f.protect) { // As in .gitignore, the last match decides.
-		if glob, lifts := strings.CutPrefix(entry, "!"); config.Matches(glob, path) {
-			if lifts {
-				return "", false
-			}
-			return "listed under protect", true
-		}
+	if added, lifted := listed(f.protect, path); lifted {
+		return "", false
+	} else if added {
+		return "listed under protect", true
 	}
 	if Owns(f.brief, path) {
 		return "part of the brief", true
@@ -103,6 +100,16 @@ func (f *Fence) Protects(path string) (why string, ok bool) {
 		return "", false
 	}
 	return "a script that " + by + " runs", true
+}
+
+// listed says what the entries of protect make of path. As in .gitignore, the last match decides.
+func listed(protect []string, path string) (added, lifted bool) {
+	for _, entry := range slices.Backward(protect) {
+		if glob, lifts := strings.CutPrefix(entry, "!"); config.Matches(glob, path) {
+			return !lifts, lifts
+		}
+	}
+	return false, false
 }
 
 // A Violation is a change that rejects its piece. Why follows the path in a sentence: "is a new symlink".

@@ -58,7 +58,9 @@ func (t *tracer) command(args []string, dir string) {
 		t.command(rest, dir)
 	case program == "go" && len(rest) > 0 && rest[0] == "run":
 		t.goRun(rest[1:], dir)
-	case program == "awk" || program == "make" || program == "sed" || program == "jq":
+	case program == "make" || program == "gmake":
+		t.make(rest, dir)
+	case program == "awk" || program == "sed" || program == "jq":
 		if i := slices.Index(rest, "-f"); i >= 0 && i+1 < len(rest) {
 			t.script(rest[i+1], dir)
 		}

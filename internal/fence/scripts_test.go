@@ -1,6 +1,7 @@
 package fence
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -112,15 +113,116 @@ func TestScriptsAreFollowedThroughPackageJSON(t *testing.T) {
 	}
 }
 
+// called are the files that the tests below may lead to. The last four are the product's.
+var called = strings.Fields(`scripts/a.sh scripts/b.js scripts/deploy.sh scripts/report tools/gen/main.go check-size.py inner.sh
+	web/tools/c.js cli.js main.go src/check.js bin/greet.sh`)
+
+func protectedAmongCalled(t *testing.T, config string, tree map[string]string) string {
+	f := fenceOf(t, config, tree, called...)
+	return strings.Join(slices.DeleteFunc(slices.Clone(called), func(file string) bool {
+		_, ok := f.Protects(file)
+		return !ok
+	}), " ")
+}
+
+func TestAScriptsHelpersAreProtectedAndTheProductIsNot(t *testing.T) {
+	t.Parallel()
+	for script, want := range map[string]string{
+		"node scripts/b.js; python3 check-size.py; go run ./tools/gen":     "scripts/b.js tools/gen/main.go check-size.py",
+		"node cli.js --help; go run .; node src/check.js; sh bin/greet.sh": "",
+		"wc -c scripts/b.js; shellcheck scripts/deploy.sh":                 "",
+		"./inner.sh":             "scripts/a.sh scripts/b.js inner.sh",
+		"npm run unit; ./ci/run": "scripts/b.js",
+		`cd "$(dirname "$0")/../web" && node tools/c.js`:                          "web/tools/c.js",
+		`cd /tmp; node "${0%/*}/../scripts/b.js"`:                                 "scripts/b.js",
+		`cd web; "$(git rev-parse --show-toplevel)"/scripts/report`:               "scripts/report",
+		`R=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd); . "$R/scripts/a.sh"`: "scripts/a.sh scripts/b.js",
+		"here=`dirname \"$(readlink -f \"$0\")\"`; $here/../scripts/deploy.sh":    "scripts/deploy.sh",
+	} {
+		got := protectedAmongCalled(t, "build: ci/run", map[string]string{
+			"ci/run": "#!/bin/sh\r\n" + script, "inner.sh": ". scripts/a.sh", "scripts/a.sh": `node "$(dirname "$BASH_SOURCE")/b.js"`,
+			"scripts/report": "#!/usr/bin/env python3\nscripts/deploy.sh", "package.json": `{"scripts": {"unit": "node scripts/b.js"}}`,
+		})
+		if got != want {
+			t.Errorf("%s\nprotects %q, want %q", script, got, want)
+		}
+	}
+	for config, want := range map[string]string{
+		"build: sh run.sh":                           "scripts/b.js", // With no manifest, inner.sh may be the product.
+		"{build: sh run.sh, protect: '!run.sh'}":     "",
+		"{dir: scripts, build: sh ../run.sh}":        "",
+		"{build: sh run.sh, gates: {a: ./inner.sh}}": "scripts/b.js inner.sh",
+	} {
+		if got := protectedAmongCalled(t, config, map[string]string{"run.sh": "sh /repo/inner.sh; node /repo/scripts/b.js"}); got != want {
+			t.Errorf("%s protects %q, want %q", config, got, want)
+		}
+	}
+}
+
+const sampleMakefile = `# deploy: first
+include rules.mk
+NODE ?= node
+TOOLS := scripts
+CHECK = $(NODE) $(TOOLS)/b.js
+VERSION = $(shell scripts/report)
+.PHONY: all test
+all: out/app ## Build it
+test: lint
+	@$(CHECK) && \
+	  node cli.js --help
+	-$(MAKE) -C web
+lint: test ; python3 check-size.py
+out/%: scripts/a.sh
+	sh $< $(VERSION)
+deploy:
+	s=scripts/deploy.sh; $$s
+`
+
+func TestMakeIsFollowedIntoTheRecipesOfItsGoals(t *testing.T) {
+	t.Parallel()
+	tree := map[string]string{"Makefile": sampleMakefile, "rules.mk": "%.go:\n\tgo run ./tools/gen", "web/Makefile": "all:\n\tnode tools/c.js"}
+	for command, want := range map[string]string{
+		"make":                      "scripts/a.sh scripts/report",
+		"make -j 4 test":            "scripts/b.js check-size.py web/tools/c.js",
+		"make test NODE=cat":        "check-size.py web/tools/c.js",
+		"make deploy x.go":          "scripts/deploy.sh tools/gen/main.go",
+		"make --directory=web":      "web/tools/c.js",
+		"make -f rules.mk a.go all": "tools/gen/main.go",
+		"make nothing":              "",
+	} {
+		if got := protectedAmongCalled(t, "build: "+command, tree); got != want {
+			t.Errorf("%s protects %q, want %q", command, got, want)
+		}
+	}
+}
+
+func TestTracingEnds(t *testing.T) {
+	t.Parallel()
+	for _, tree := range []map[string]string{
+		{"check.sh": "S=cli.js; cd x; $0; cd y; $0"},
+		{"Makefile": "a:\n\t$(MAKE) a"},
+		{"Makefile": "A = " + strings.Repeat("$(A)", 40) + "\na:\n\t$(A)"},
+		{"package.json": `{"scripts": {"test": "` + strings.Repeat("(", 3<<20) + `"}}`},
+	} {
+		if got := protectedAmongCalled(t, "build: S=inner.sh; ./check.sh; make; npm test; sh $S", tree); got != "inner.sh" {
+			t.Errorf("%.80s protects %q", tree, got)
+		}
+	}
+}
+
 func FuzzScripts(f *testing.F) {
-	for _, seed := range []string{"cd web && sh -c './a.sh'", "for f in *; do $f; done", "npm -w", "node -r", "${a[1]:-x} $((1/0)) <(x) ~x"} {
+	for _, seed := range []string{
+		"cd web && sh -c './a.sh'", "for f in *; do $f; done", "npm -w", "node -r", "${a[1]:-x} $((1/0)) <(x) ~x", `. "$(dirname $0)/b.sh"`, sampleMakefile,
+	} {
 		f.Add(seed)
 	}
-	f.Fuzz(func(t *testing.T, command string) {
-		for _, script := range Scripts(command, ".", scriptFiles) {
-			if !Owns(scriptFiles, script) {
-				t.Errorf("%q is not a file of the tree", script)
-			}
+	f.Fuzz(func(t *testing.T, text string) {
+		fence := fenceOf(t, "{build: ./a.sh; make}", map[string]string{"a.sh": text, "Makefile": text}, scriptFiles...)
+		if why, ok := fence.Protects("src/app.js"); ok && !strings.ContainsAny(text, "*{") {
+			t.Errorf("the product is protected, as %s", why)
+		}
+		if _, ok := fence.Protects("a.sh"); !ok {
+			t.Error("the build's own script is not protected")
 		}
 	})
 }

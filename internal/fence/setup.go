@@ -1,17 +1,16 @@
 package fence
 
 import (
-	"path"
 	"strings"
 
 	"gauntlet/internal/config"
 )
 
 // SetupInputs returns those of files that are dependency manifests or lock
-// files, and the scripts that the setup command runs, through npm's hooks too.
+// files, and the scripts that the setup command runs, with their helpers.
 func SetupInputs(cfg config.Config, files []string, read func(path string) ([]byte, error)) []string {
-	t := newTracer(files, cfg.Env, read)
-	t.shell(cfg.Setup, path.Clean(cfg.Dir))
+	t := newTracer(cfg, files, read)
+	t.shell(cfg.Setup, t.dir)
 	inputs := among(files, t.found)
 	for _, file := range files {
 		if manifests.has(strings.ToLower(file)) {

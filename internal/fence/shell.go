@@ -1,7 +1,6 @@
 package fence
 
 import (
-	"path"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
@@ -9,9 +8,8 @@ import (
 
 // shell traces a command line. One that does not parse would not run either.
 func (t *tracer) shell(command, dir string) {
-	const most = 10_000 // A script that calls itself one folder further down never repeats.
-	here := visit{command, dir, t.background}
-	if t.seen[here] || len(t.seen) > most {
+	here := visit{command, dir, t.caller, t.background}
+	if len(command) > longestCommand || !t.spend(len(command)+len(dir)) || t.seen[here] {
 		return
 	}
 	t.seen[here] = true
@@ -61,15 +59,12 @@ func (t *tracer) statement(stmt *syntax.Stmt, dir string) string {
 	if !ok || len(call.Args) == 0 {
 		return dir
 	}
-	var args []string
-	for _, w := range call.Args {
-		args = append(args, t.word(w, dir))
-	}
+	args := t.words(call, dir)
 	switch last := args[len(args)-1]; {
 	case last == "-" && args[0] == "cd":
 		return resolve(dir, t.vars["OLDPWD"])
 	case args[0] == "cd" || args[0] == "pushd":
-		t.vars["OLDPWD"] = path.Join(repoMount, dir)
+		t.vars["OLDPWD"] = mounted(dir)
 		return resolve(dir, last)
 	}
 	for _, r := range stmt.Redirs {
@@ -80,31 +75,3 @@ func (t *tracer) statement(stmt *syntax.Stmt, dir string) string {
 	t.command(args, dir)
 	return dir
 }
-
-// word returns w with its quotes removed and its variables filled in. Any other expansion is
-// taken as empty: it may need running, and a hostile one could ask for any amount of memory.
-func (t *tracer) word(w *syntax.Word, dir string) string {
-	const longest = 4096
-	t.vars["PWD"] = path.Join(repoMount, dir)
-	var text strings.Builder
-	syntax.Walk(w, func(node syntax.Node) bool {
-		switch n := node.(type) {
-		case *syntax.Word, *syntax.DblQuoted:
-			return true
-		case *syntax.Lit:
-			text.WriteString(unescape.Replace(n.Value))
-		case *syntax.SglQuoted:
-			text.WriteString(n.Value)
-		case *syntax.ParamExp:
-			if n.Param != nil && t.vars[n.Param.Value] != "" && text.Len() < longest {
-				text.WriteString(t.vars[n.Param.Value])
-			} else if n.Exp != nil && n.Exp.Word != nil && text.Len() < longest { // ${NODE:-node}
-				text.WriteString(n.Exp.Word.Lit())
-			}
-		}
-		return false
-	})
-	return text.String()[:min(text.Len(), longest)]
-}
-
-var unescape = strings.NewReplacer(`\ `, " ", `\"`, `"`, `\$`, "$", `\\`, `\`)
