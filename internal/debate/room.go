@@ -9,9 +9,7 @@ package debate
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"fmt"
 	"time"
 
 	"gauntlet/internal/agent"
@@ -86,20 +84,14 @@ func read(ctx context.Context, bench *workbench.Bench, file string) (d run.Debat
 	if data == nil {
 		return d, err
 	}
-	if err := json.Unmarshal(data, &d); err != nil {
-		return d, fmt.Errorf("reading the debate's record: %w", err)
-	}
-	if d.Format != run.DebateFormat {
-		return d, fmt.Errorf("the debate's record has format %d and this release reads format %d: upgrade Gauntlet", d.Format, run.DebateFormat)
-	}
-	return d, nil
+	return run.DecodeDebate(data)
 }
 
 // ideaFile keeps an idea's debate after another has become the latest, so that no idea is paid for twice.
 func ideaFile(key string) string { return "ideas/" + key + ".json" }
 
 func save(ctx context.Context, bench *workbench.Bench, d *run.Debate) error {
-	data, err := json.MarshalIndent(d, "", " ")
+	data, err := d.Encode()
 	if err != nil {
 		return err
 	}

@@ -59,15 +59,6 @@ func (b *body) finish(file string, end ...string) string {
 	return join("\n\n", kept, rest, last)
 }
 
-// Fit joins blocks of Markdown as far as Limit allows, and if that is not all of them ends with rest.
-func Fit(blocks []string, rest string) string {
-	kept, cut := fit(blocks, Limit-len(rest)-len("\n\n"))
-	if !cut {
-		return kept
-	}
-	return join("\n\n", kept, rest)
-}
-
 // fit cuts between blocks, or between the rows of a table or a list, so nothing is left open.
 func fit(blocks []string, room int) (kept string, cut bool) {
 	for i, block := range blocks {

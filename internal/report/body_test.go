@@ -150,3 +150,15 @@ func TestThousandsOfFaultsAreCountedAndNotAllListed(t *testing.T) {
 		}
 	}
 }
+
+func TestAnInheritedFaultThatGrewIsNotCalledUncounted(t *testing.T) {
+	t.Parallel()
+	r := judged()
+	rd, clip := r.Round(), run.Fault{Gate: run.GateClipping, View: phone, Selector: ".toc", Hidden: 2}
+	rd.Head, rd.Inherited = rev(r, "1", 1, clip), []string{clip.ID()}
+	clip.Hidden = 6
+	rd.Pieces[0].Attempts[0].Work = rev(r, "2", 1, clip)
+	if body := Critique(r, r.Reviews(rd)[0]); strings.Contains(body, "Not counted") || !strings.Contains(body, "❌ content cut off") {
+		t.Error(body)
+	}
+}

@@ -74,7 +74,7 @@ func (b *body) account(rd *run.Round) {
 	b.section("🙋 Needs a person", b.notes(rd, run.NotePerson))
 	b.section("❓ Not checked", b.unchecked(rd, reviews))
 	b.section("Along the way", b.notes(rd, run.NoteEvent))
-	b.gates(rd, rd.Head, newest(rd), false, "Before the round", now(rd, "After"))
+	b.gates(rd, rd.Head, rd.Newest(), false, "Before the round", now(rd, "After"))
 	b.gallery(rd.Screens, 1)
 }
 

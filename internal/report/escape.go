@@ -6,6 +6,8 @@ import (
 	"unicode"
 
 	"github.com/charmbracelet/x/ansi"
+
+	"gauntlet/internal/run"
 )
 
 // secret matches what is shaped like a key or a token.
@@ -49,7 +51,7 @@ func Console(text string) string {
 	return text
 }
 
-func oneLine(text string) string { return strings.Join(strings.Fields(Clean(text)), " ") }
+func oneLine(text string) string { return run.Normalise(Clean(text)) }
 
 // hiddenKey matches the comment by which Gauntlet knows its own posts. That is
 // looked for in the raw text, where a code span does not hide it.
@@ -61,8 +63,8 @@ var backticks = regexp.MustCompile("`+")
 
 // ticks returns a run of at least n backticks that is longer than any in text.
 func ticks(text string, n int) string {
-	for _, run := range backticks.FindAllString(text, -1) {
-		n = max(n, len(run)+1)
+	for _, found := range backticks.FindAllString(text, -1) {
+		n = max(n, len(found)+1)
 	}
 	return strings.Repeat("`", n)
 }

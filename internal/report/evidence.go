@@ -50,9 +50,12 @@ func (b *body) where(routes, widths []string) string {
 // excused folds away the faults that are not counted against rd.
 func (b *body) excused(rd *run.Round, rev run.Rev) string {
 	var items []string
-	tally := map[string]int{}
+	tally, counted := map[string]int{}, map[string]bool{}
+	for _, f := range b.r.Counted(rd, rev).Faults {
+		counted[f.ID()] = true
+	}
 	for _, f := range Faults(b.r.Measurement(rev).Faults) {
-		if !b.r.Excused(rd, f.Fault) {
+		if counted[f.ID()] {
 			continue
 		}
 		why := "inherited"

@@ -113,7 +113,7 @@ func (b *body) findings(v run.Review, inline []string) {
 // Open returns what stands open in r: the findings of its ledger, and the faults of its newest work.
 func Open(r *run.Run) ([]run.Finding, []Fault) {
 	rd := r.Round()
-	return r.OpenFindings(), Faults(r.Counted(rd, newest(rd)).Faults)
+	return r.OpenFindings(), Faults(r.Counted(rd, rd.Newest()).Faults)
 }
 
 // open adds everything that can be dismissed, with its ID.

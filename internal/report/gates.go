@@ -178,12 +178,4 @@ func Faults(all []run.Fault) []Fault {
 }
 
 // Span returns the two commits whose gates tell how far r has come: its start, and its newest work.
-func Span(r *run.Run) (from, to run.Rev) { return r.Rounds[0].Head, newest(r.Round()) }
-
-// newest is the branch as rd knows it or, while work is held, as it would be with that work.
-func newest(rd *run.Round) run.Rev {
-	if rd.Hold != nil && rd.Combined.Key != "" {
-		return rd.Combined
-	}
-	return rd.Tip()
-}
+func Span(r *run.Run) (from, to run.Rev) { return r.Rounds[0].Head, r.Round().Newest() }

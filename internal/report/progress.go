@@ -91,7 +91,7 @@ func (b *body) overview() {
 
 // now heads the column of rd's newest work, which is not on the branch while it is held.
 func now(rd *run.Round, landed string) string {
-	if newest(rd) != rd.Tip() {
+	if rd.Newest() != rd.Tip() {
 		return "With the held work"
 	}
 	return landed

@@ -122,6 +122,7 @@ func (r *Run) Begin(c Command, s Subject, maxRounds int, now time.Time) {
 	if last := r.Round(); last != nil && last.Hold != nil {
 		last.setAside("It had not landed when the next round began.")
 	}
+	r.shed()
 	round.Number = len(r.Rounds) + 1
 	r.Subject, r.Rounds = s, append(r.Rounds, round)
 	r.State, r.Reason = Running, ""

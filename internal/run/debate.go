@@ -13,13 +13,6 @@ const (
 	Passed   State = "passed"
 )
 
-// The files of a debate's record, and the version of the first that this release writes.
-const (
-	DebateFile   = "debate.json"
-	DebatePage   = "debate.md"
-	DebateFormat = 1
-)
-
 // Dimensions are what the devil's advocate challenges and the mediator scores.
 var Dimensions = []string{"problem", "beneficiary", "cost", "success_test", "overlap", "urgency"}
 

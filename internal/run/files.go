@@ -4,6 +4,8 @@ package run
 const (
 	RecordFile   = "run.json"
 	ProgressFile = "progress.md"
+	DebateFile   = "debate.json"
+	DebatePage   = "debate.md"
 )
 
 // File is where p is kept on the record's ref.

@@ -18,9 +18,9 @@ func (r *Run) Leftovers() []string {
 	return slices.Compact(paths)
 }
 
-// Excused reports whether f does not count against rd: the merge base has it too, or a writer dismissed it.
+// excused reports whether f does not count against rd: the merge base has it too, or a writer dismissed it.
 // A broken route is never excused, because the other gates cannot see past it.
-func (r *Run) Excused(rd *Round, f Fault) bool {
+func (r *Run) excused(rd *Round, f Fault) bool {
 	id := f.ID()
 	_, inherited := slices.BinarySearch(rd.Inherited, id)
 	return f.Gate != GateRoute && (inherited || r.IsDismissed(id))
@@ -34,7 +34,7 @@ func (r *Run) Counted(rd *Round, rev Rev) Measurement {
 	counted := Measurement{Checks: slices.Clone(m.Checks), Shots: m.Shots}
 	grown := grownFaults(r.Measurement(rd.Head), m) // inheriting a fault is no licence to deepen it
 	for _, f := range m.Faults {
-		k, keep := checkKey{f.Gate, f.View}, !r.Excused(rd, f) || grown[f.ID()] && !r.IsDismissed(f.ID())
+		k, keep := checkKey{f.Gate, f.View}, !r.excused(rd, f) || grown[f.ID()] && !r.IsDismissed(f.ID())
 		counts[k] = counts[k] || keep
 		if keep {
 			counted.Faults = append(counted.Faults, f)
@@ -51,7 +51,7 @@ func (r *Run) Counted(rd *Round, rev Rev) Measurement {
 // InheritedOf returns the faults of rd's head that its merge base has too, with their checks.
 func (r *Run) InheritedOf(rd *Round) Measurement {
 	m := r.Measurement(rd.Head)
-	faults := filter(m.Faults, func(f Fault) bool { return r.Excused(rd, f) && !r.IsDismissed(f.ID()) })
+	faults := filter(m.Faults, func(f Fault) bool { return r.excused(rd, f) && !r.IsDismissed(f.ID()) })
 	failing := map[checkKey]bool{}
 	for _, f := range faults {
 		failing[checkKey{f.Gate, f.View}] = true

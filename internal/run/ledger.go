@@ -83,7 +83,7 @@ func (r *Run) Dismiss(c Command) (Dismissal, *Refusal) {
 	}
 	rd := r.Round()
 	listed := map[string]bool{}
-	for _, f := range r.Counted(rd, rd.Tip()).Faults {
+	for _, f := range r.Counted(rd, rd.Newest()).Faults {
 		if id := f.ID(); f.Gate != GateRoute && !listed[id] {
 			open, listed[id] = append(open, Dismissal{ID: id, Text: f.Text}), true
 		}

@@ -17,7 +17,7 @@ func Refuse(ctx context.Context, err error) error {
 // Sentence gives an error's text a capital and a full stop.
 func Sentence(err error) string {
 	text := []rune(strings.TrimSuffix(err.Error(), "."))
-	if first, _, _ := strings.Cut(string(text), " "); !strings.ContainsAny(first, "./_") {
+	if first, _, _ := strings.Cut(string(text), " "); first != "" && !strings.ContainsAny(first, "./_") {
 		text[0] = unicode.ToUpper(text[0])
 	}
 	return string(text) + "."

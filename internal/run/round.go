@@ -164,6 +164,14 @@ func (rd *Round) Tip() Rev {
 	return rd.Head
 }
 
+// Newest is the branch as rd knows it or, while work is held, as it would be with that work.
+func (rd *Round) Newest() Rev {
+	if rd.Hold != nil && rd.Combined.Key != "" {
+		return rd.Combined
+	}
+	return rd.Tip()
+}
+
 func filter[T any](all []T, keep func(T) bool) []T {
 	var kept []T
 	for _, v := range all {

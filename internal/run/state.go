@@ -121,11 +121,7 @@ func (r *Run) Gap() string {
 			return f.Text
 		}
 	}
-	tip := rd.Tip()
-	if rd.Hold != nil && rd.Combined.Key != "" {
-		tip = rd.Combined
-	}
-	m := r.Counted(rd, tip)
+	m := r.Counted(rd, rd.Newest())
 	if len(m.Faults) > 0 {
 		return m.Faults[0].Route + ": " + m.Faults[0].Text
 	}

@@ -1,6 +1,7 @@
 package run
 
 import (
+	"errors"
 	"testing"
 	"time"
 )
@@ -154,6 +155,26 @@ func TestDismiss(t *testing.T) {
 		}
 		if d.Why != wantWhy || r.IsDismissed(material.ID) == (refusal != nil) {
 			t.Errorf("dismiss %q: why is %q, want %q; dismissed is %v", text, d.Why, wantWhy, r.IsDismissed(material.ID))
+		}
+	}
+}
+
+func TestWhileWorkIsHeldItsFaultsAreTheOnesToDismiss(t *testing.T) {
+	r := winning(3)
+	rd, mended, left := r.Round(), Fault{Gate: GateContrast, Selector: "h1"}, Fault{Gate: GateContrast, Selector: "p"}
+	r.Measured["head"], r.Measured["final"] = Measurement{Faults: []Fault{mended, left}}, Measurement{Faults: []Fault{left}}
+	rd.Head, rd.Combined = Rev{Key: "head"}, Rev{Key: "final"}
+	r.End(noon)
+	r.Hold(Hold{Reason: ReasonLand})
+	if d, refusal := r.Dismiss(Command{Verb: Dismiss, Text: "it is the only one"}); refusal != nil || d.ID != left.ID() {
+		t.Errorf("dismissed %+v, or refused with %v", d, refusal)
+	}
+}
+
+func TestSentence(t *testing.T) {
+	for text, want := range map[string]string{"écrit.": "Écrit.", "a.txt is gone": "a.txt is gone.", "": "."} {
+		if got := Sentence(errors.New(text)); got != want {
+			t.Errorf("%q became %q, want %q", text, got, want)
 		}
 	}
 }
