@@ -50,7 +50,7 @@ func (e *Env) calibrate(ctx context.Context, yes, sourceOnly bool) error {
 		return err
 	}
 	say := func(text string) { fmt.Fprintln(e.styled(e.Err), text) }
-	machine := agent.Machine{Operator: operator, Say: func(text string) { say(quiet.Render(inert(text))) }}
+	machine := agent.Machine{Operator: operator, Say: e.aside}
 	roles := []run.Role{run.Critic, run.Visual, run.Judge}
 	if sourceOnly {
 		roles = roles[:1]

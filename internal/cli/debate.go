@@ -79,14 +79,6 @@ func (e *Env) asker() debate.Asker {
 	return debate.Asker{By: e.Getenv("USER"), Door: "terminal", At: time.Now()}
 }
 
-// path returns where a file that the user named is.
-func (e *Env) path(name string) string {
-	if filepath.IsAbs(name) {
-		return name
-	}
-	return filepath.Join(e.Dir, name)
-}
-
 func exists(path string) bool {
 	_, err := os.Stat(path)
 	return err == nil
@@ -138,9 +130,13 @@ func (e *Env) debated(ctx context.Context, idea run.Idea, request func(*debate.R
 	}
 	var page string
 	room.Report = func(_ context.Context, rec debate.Record) error {
-		name := filepath.Join(strings.TrimPrefix(room.Name, branchRoom), run.DebatePage)
-		page = filepath.Join(room.Dir, ownFolder, name)
-		return writeOwn(room.Dir, map[string]string{name: report.DebatePage(&rec.Debate)})
+		folder, err := openOwn(room.Dir, strings.TrimPrefix(room.Name, branchRoom))
+		if err != nil {
+			return err
+		}
+		defer folder.Close()
+		page = filepath.Join(folder.Name(), run.DebatePage)
+		return replace(folder, run.DebatePage, []byte(report.DebatePage(&rec.Debate)))
 	}
 	rec, err := request(room)
 	out := debateResult{

@@ -4,8 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"os"
 	"path/filepath"
 
 	"gauntlet/internal/agent"
@@ -28,9 +26,7 @@ func (e *Env) room(ctx context.Context) (*debate.Room, error) {
 	if err != nil {
 		return nil, err
 	}
-	room := &debate.Room{Machine: agent.Machine{Operator: operator, Say: func(text string) {
-		fmt.Fprintln(e.styled(e.Err), quiet.Render(inert(text)))
-	}}}
+	room := &debate.Room{Machine: agent.Machine{Operator: operator, Say: e.aside}}
 	here, err := e.checkout(ctx)
 	if errors.As(err, new(*run.Refusal)) {
 		room.Dir, err = filepath.Abs(e.Dir)
@@ -50,24 +46,12 @@ func keepRecord(ctx context.Context, room *debate.Room) error {
 	if room.Name != folderRoom {
 		return nil
 	}
-	if err := writeOwn(room.Dir, nil); err != nil {
-		return err
-	}
-	_, err := git.Init(ctx, room.Remote.URL)
-	return err
-}
-
-// writeOwn makes Gauntlet's folder under top, with files in it. No link can lead it out of top.
-func writeOwn(top string, files map[string]string) error {
-	root, err := os.OpenRoot(top)
+	own, err := openOwn(room.Dir, ".")
 	if err != nil {
 		return err
 	}
-	defer root.Close()
-	err = replace(root, filepath.Join(ownFolder, ".gitignore"), []byte("*\n"))
-	for name, text := range files {
-		err = errors.Join(err, replace(root, filepath.Join(ownFolder, name), []byte(text)))
-	}
+	defer own.Close()
+	_, err = git.Init(ctx, room.Remote.URL)
 	return err
 }
 

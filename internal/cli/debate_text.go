@@ -16,11 +16,7 @@ func (e *Env) debateText(d *run.Debate, page string) string {
 	}
 	var scores [][]string
 	for _, s := range d.Scorecard {
-		mark := tick(s.Status)
-		if s.Status == run.Warn {
-			mark = unsure.Render("!")
-		}
-		scores = append(scores, []string{mark + " " + string(s.Status), run.Spell(s.Dimension), inert(s.Reason)})
+		scores = append(scores, []string{tick(s.Status) + " " + string(s.Status), run.Spell(s.Dimension), inert(s.Reason)})
 	}
 	parts = append(parts, aligned(scores, columns))
 	for _, c := range d.Decisions {

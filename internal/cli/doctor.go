@@ -2,9 +2,7 @@ package cli
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
 	"slices"
 	"strings"
 
@@ -29,7 +27,7 @@ Exits 0 if nothing would stop a round, and 2 if something would.`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(c *cobra.Command, _ []string) error {
-			fmt.Fprintln(env.styled(env.Err), quiet.Render("Checking. The first time, this installs tools and can take a minute."))
+			env.aside("Checking. The first time, this installs tools and can take a minute.")
 			found := env.examine(c.Context())
 			if err := c.Context().Err(); err != nil {
 				return err
@@ -56,9 +54,6 @@ type symptom struct {
 	Detail string     `json:"detail"`
 }
 
-// warning is worth knowing, and no fault of the set-up.
-const warning run.Status = "warn"
-
 // add notes a check, and reports whether it passed.
 func (u *checkup) add(name, detail string, err error) bool {
 	status := run.Pass
@@ -69,8 +64,9 @@ func (u *checkup) add(name, detail string, err error) bool {
 	return err == nil
 }
 
+// warn notes what is worth knowing, and no fault of the set-up.
 func (u *checkup) warn(name, detail string) {
-	u.Checks = append(u.Checks, symptom{name, warning, report.Clean(detail)})
+	u.Checks = append(u.Checks, symptom{name, run.Warn, report.Clean(detail)})
 }
 
 func (e *Env) examine(ctx context.Context) *checkup {
@@ -118,31 +114,13 @@ func (u *checkup) examineFiles(ctx context.Context, c checkout) *config.Config {
 	return &cfg
 }
 
-func (w worktree) config() (config.Config, error) {
-	data, err := w.read(config.Path)
-	switch other := w.spelt(config.Path); {
-	case other != config.Path:
-		err = fmt.Errorf("%s is not read; rename it to %s", other, config.Path)
-	case errors.Is(err, fs.ErrNotExist):
-		err = fmt.Errorf("there is no %s; run `gauntlet init` to write one", config.Path)
-	}
-	if err != nil {
-		return config.Config{}, err
-	}
-	return config.Parse(data)
-}
-
 func (u *checkup) text(columns int) string {
 	var rows [][]string
 	failures := 0
 	for _, s := range u.Checks {
 		mark, name := tick(s.Status), s.Name
-		switch s.Status {
-		case warning:
-			mark = unsure.Render("!")
-		case run.Fail:
+		if s.Status == run.Fail {
 			failures++
-		default:
 		}
 		for line := range strings.SplitSeq(strings.TrimSpace(s.Detail), "\n") {
 			rows, mark, name = append(rows, []string{mark, name, inert(line)}), "", ""

@@ -6,13 +6,13 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/charmbracelet/colorprofile"
 	"github.com/spf13/cobra"
 
-	"gauntlet/internal/report"
 	"gauntlet/internal/run"
 )
 
@@ -52,6 +52,22 @@ func (e *Env) Getenv(name string) string {
 	return ""
 }
 
+// path returns where a file that the user named is.
+func (e *Env) path(name string) string {
+	if filepath.IsAbs(name) {
+		return name
+	}
+	return filepath.Join(e.Dir, name)
+}
+
+// relative shortens a path that is below the working folder.
+func (e *Env) relative(path string) string {
+	if dir, err := filepath.Abs(e.Dir); err == nil {
+		return strings.TrimPrefix(path, dir+string(filepath.Separator))
+	}
+	return path
+}
+
 // Print writes a command's result: v with --json, and otherwise text, which may be styled.
 func (e *Env) Print(v any, text string) error {
 	e.printed = true
@@ -64,6 +80,9 @@ func (e *Env) Print(v any, text string) error {
 	_, err := fmt.Fprintln(e.styled(e.Out), strings.TrimRight(text, "\n"))
 	return err
 }
+
+// aside says on standard error what is going on.
+func (e *Env) aside(text string) { fmt.Fprintln(e.styled(e.Err), quiet.Render(inert(text))) }
 
 // styled returns a writer that passes on only as much colour as w can show.
 func (e *Env) styled(w io.Writer) io.Writer { return colorprofile.NewWriter(w, e.Environ) }
@@ -87,27 +106,4 @@ func (e *Env) Execute(ctx context.Context, root *cobra.Command, args []string) i
 	}
 	e.fail(err, &run.Run{})
 	return int(ExitError)
-}
-
-// A failure is the JSON for a refusal or an error.
-type failure struct {
-	run.Summary
-	Error   string       `json:"error"`
-	Refusal *run.Refusal `json:"refusal,omitempty"`
-}
-
-// fail shows a refusal or an error that r met.
-func (e *Env) fail(err error, r *run.Run) {
-	f := failure{Error: report.Clean(err.Error())}
-	f.State, f.Run, f.Round = "error", r.Number, len(r.Rounds)
-	f.Pieces, f.Findings = []run.PieceSummary{}, []run.Finding{}
-	if refusal, ok := errors.AsType[*run.Refusal](err); ok {
-		shown := *refusal
-		shown.Why, shown.Cure, shown.Log = report.Clean(shown.Why), report.Clean(shown.Cure), report.Clean(shown.Log)
-		f.State, f.Refusal = run.Refused, &shown
-	}
-	fmt.Fprintln(e.styled(e.Err), e.failureText(err))
-	if e.JSON && !e.printed {
-		_ = e.Print(f, "") // There is nowhere left to report a failure to write.
-	}
 }

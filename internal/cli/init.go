@@ -115,12 +115,6 @@ func (d *initialised) advise(project *starter.Project, tree worktree) {
 	next("On GitHub: add the secret ANTHROPIC_API_KEY, merge these files to the default branch, and label a pull request `gauntlet`.")
 }
 
-// lacksAction reports whether the workflow still waits to be told where the Action is.
-func (w worktree) lacksAction() bool {
-	workflow, _ := w.read(w.spelt(starter.WorkflowPath))
-	return strings.Contains(config.Text(workflow), "uses: "+starter.NoAction+"@")
-}
-
 func (d *initialised) text(columns int) string {
 	found := "No build was recognised."
 	if len(d.Recognised) > 0 {

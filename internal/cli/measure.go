@@ -100,7 +100,7 @@ func (e *Env) measure(ctx context.Context, target string, flags measureFlags) er
 	}
 	out, err := e.measureFolder(flags.out)
 	if err != nil {
-		return err
+		return fmt.Errorf("making the report's folder: %w; choose another with --out", err)
 	}
 	defer out.Close()
 	b, err := e.startBrowser(ctx)
@@ -131,25 +131,17 @@ func (e *Env) measure(ctx context.Context, target string, flags measureFlags) er
 
 // measureFolder makes the report's folder. The default one is hidden from git.
 func (e *Env) measureFolder(out string) (*os.Root, error) {
-	own := out == ""
-	if own {
-		out = filepath.Join(ownFolder, "measure")
-	}
-	dir, err := e.absolute(out)
-	if err == nil {
-		err = os.MkdirAll(dir, 0o755)
-	}
-	var root *os.Root
-	if err == nil {
-		root, err = os.OpenRoot(dir)
-	}
-	if err == nil && own {
-		err = replace(root, ".gitignore", []byte("*\n"))
-	}
+	dir, err := filepath.Abs(e.path(out))
 	if err != nil {
-		return nil, fmt.Errorf("making the report's folder: %w; choose another with --out", err)
+		return nil, err
 	}
-	return root, nil
+	if out == "" {
+		return openOwn(dir, "measure")
+	}
+	if err := os.MkdirAll(dir, 0o755); err != nil {
+		return nil, err
+	}
+	return os.OpenRoot(dir)
 }
 
 func (e *Env) startBrowser(ctx context.Context) (*browser.Browser, error) {

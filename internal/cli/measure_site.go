@@ -31,7 +31,7 @@ var bareAddress = regexp.MustCompile(`(?i)^(localhost|[\w.-]+:\d+)($|/)`)
 
 // openSite checks that a URL answers, or serves a folder or a file's folder on loopback.
 func (e *Env) openSite(ctx context.Context, target string, hasRoutes bool) (servedSite, error) {
-	path, err := e.absolute(target)
+	path, err := filepath.Abs(e.path(target))
 	if err != nil {
 		return servedSite{}, err
 	}
@@ -59,13 +59,6 @@ func (e *Env) openSite(ctx context.Context, target string, hasRoutes bool) (serv
 		page.Path = "/" // which is how an app's own router knows it
 	}
 	return serveFolder(ctx, filepath.Dir(path), page.EscapedPath())
-}
-
-func (e *Env) absolute(path string) (string, error) {
-	if !filepath.IsAbs(path) {
-		path = filepath.Join(e.Dir, path)
-	}
-	return filepath.Abs(path)
 }
 
 // reach makes a server that is not running one clear error, rather than a failure for every view.

@@ -112,3 +112,15 @@ func TestMeasureNamesWhatIsWrongWithItsInput(t *testing.T) {
 		}
 	}
 }
+
+func TestMeasureFollowsNoLinkOutOfTheFolder(t *testing.T) {
+	t.Parallel()
+	dir, outside := siteToMeasure(t), t.TempDir()
+	if err := os.Symlink(outside, filepath.Join(dir, ownFolder)); err != nil {
+		t.Fatal(err)
+	}
+	code, _, said := measureIn(t, dir, ".")
+	if written, _ := os.ReadDir(outside); code != 2 || len(written) > 0 || !strings.Contains(said, "--out") {
+		t.Errorf("exit code %d, having written %v and said %s", code, written, said)
+	}
+}

@@ -29,6 +29,8 @@ func tick(s run.Status) string {
 		return good.Render("✓")
 	case run.Fail:
 		return bad.Render("✗")
+	case run.Warn:
+		return unsure.Render("!")
 	}
 	return unsure.Render("?")
 }
@@ -70,4 +72,21 @@ func aligned(rows [][]string, columns int) string {
 		lines = append(lines, strings.TrimRight(hang(lead, row[last], columns), " "))
 	}
 	return strings.Join(lines, "\n")
+}
+
+func paragraphs(parts ...string) string {
+	var kept []string
+	for _, part := range parts {
+		if part = strings.Trim(part, "\n"); part != "" {
+			kept = append(kept, part)
+		}
+	}
+	return strings.Join(kept, "\n\n")
+}
+
+func titled(title string, lines []string) string {
+	if len(lines) == 0 {
+		return ""
+	}
+	return strong.Render(title) + "\n" + strings.Join(lines, "\n")
 }

@@ -2,16 +2,13 @@ package cli
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
-	"gauntlet/internal/config"
 	"gauntlet/internal/report"
 	"gauntlet/internal/run"
 )
@@ -44,16 +41,6 @@ func (e *Env) summary(verb run.Verb, r *run.Run, said, page string) string {
 		hints = append(hints, []string{typed.Render(h.Command), h.Does})
 	}
 	return paragraphs(append(parts, aligned(hints, columns))...)
-}
-
-func paragraphs(parts ...string) string {
-	var kept []string
-	for _, part := range parts {
-		if part = strings.Trim(part, "\n"); part != "" {
-			kept = append(kept, part)
-		}
-	}
-	return strings.Join(kept, "\n\n")
 }
 
 func pieceMark(p run.Piece) string {
@@ -97,6 +84,9 @@ func gatesText(r *run.Run, columns int) string {
 		if len(g.Routes) > 0 {
 			text += quiet.Render(" on " + ansi.Truncate(inert(strings.Join(g.Routes, ", ")), 60, "…"))
 		}
+		if g.Advisory && g.Status == run.Fail {
+			g.Status = run.Warn
+		}
 		lines = append(lines, hang("  "+tick(g.Status)+" ", text, columns))
 	}
 	return titled("Gates", lines)
@@ -107,7 +97,7 @@ var noteLead = map[run.NoteKind]string{run.NotePerson: "Needs a person: ", run.N
 func notesText(rd *run.Round, columns int) string {
 	var lines []string
 	for _, n := range rd.Notes {
-		lines = append(lines, hang("  "+unsure.Render("!")+" ", noteLead[n.Kind]+inert(n.Text), columns))
+		lines = append(lines, hang("  "+tick(run.Warn)+" ", noteLead[n.Kind]+inert(n.Text), columns))
 	}
 	return titled("Notes", lines)
 }
@@ -134,40 +124,4 @@ func openText(r *run.Run, all bool, columns int) string {
 		rows = append(rows[:few], []string{"", quiet.Render(fmt.Sprintf("and %d more, which `%s` lists", len(rows)-few, spelling.Command(run.Show)))})
 	}
 	return titled("Still open", []string{aligned(rows, columns)})
-}
-
-func titled(title string, lines []string) string {
-	if len(lines) == 0 {
-		return ""
-	}
-	return strong.Render(title) + "\n" + strings.Join(lines, "\n")
-}
-
-// relative shortens a path that is below the working folder.
-func (e *Env) relative(path string) string {
-	if dir, err := filepath.Abs(e.Dir); err == nil {
-		return strings.TrimPrefix(path, dir+string(filepath.Separator))
-	}
-	return path
-}
-
-// failureText is a refusal with its cure, or an error.
-func (e *Env) failureText(err error) string {
-	refusal, ok := errors.AsType[*run.Refusal](err)
-	if !ok {
-		return bad.Render("gauntlet:") + " " + strings.TrimSpace(report.Console(err.Error()))
-	}
-	columns, _ := e.window(e.Err)
-	block := func(text string) string {
-		return strings.TrimRight("    "+strings.ReplaceAll(strings.Trim(report.Console(text), "\n"), "\n", "\n    "), " ")
-	}
-	head := hang("", bad.Bold(true).Render("Refused:")+" "+inert(refusal.Why), columns) + "\n" + hang("", inert(refusal.Cure), columns)
-	parts := []string{head, block(refusal.Log)}
-	if refusal.Config != "" {
-		parts = append(parts, "You could start from this "+config.Path+", which `gauntlet init` writes:", block(refusal.Config))
-	}
-	if refusal.Try != "" {
-		parts = append(parts, "Try "+typed.Render("`"+spelling.Command(refusal.Try)+"`")+".")
-	}
-	return paragraphs(parts...)
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -24,12 +25,25 @@ const (
 )
 
 // Parse reads the contents of Path. Its error has a line for each thing that is wrong, with the cure.
-func Parse(data []byte) (Config, error) {
+func Parse(data []byte) (Config, error) { return defaults().with(data) }
+
+var notComment = regexp.MustCompile(`(?m)^\s*[^\s#]`)
+
+// ParsePartial is Parse for work that builds nothing: the file may lack a build, or be empty.
+func ParsePartial(data []byte) (Config, error) {
+	c := defaults()
+	if c.Build = "true"; !notComment.MatchString(Text(data)) {
+		return c, nil
+	}
+	return c.with(data)
+}
+
+// with returns c with what data sets.
+func (c Config) with(data []byte) (Config, error) {
 	root, err := document(data)
 	if err != nil {
 		return Config{}, err
 	}
-	c := defaults()
 	if found := c.shape().read(value{Node: root}); len(found) > 0 {
 		return Config{}, found
 	}

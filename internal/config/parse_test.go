@@ -13,6 +13,8 @@ import (
 	"go.yaml.in/yaml/v4"
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
+
+	"gauntlet/internal/run"
 )
 
 var update = flag.Bool("update", false, "rewrite gauntlet.schema.json")
@@ -151,7 +153,6 @@ func TestMistakesGiveTheLineAndTheCure(t *testing.T) {
 		"---\nrounds: 2":                                 "line 3: a second YAML document",
 		"x-a: &a [*a]":                                   "aliases expand too far",
 		"#" + strings.Repeat("a", maxConfigBytes):        "larger than 128 KB",
-		"web: {static: a, routes: [" + strings.Repeat("/,", 101) + "]}": "there are 101, and the limit is 100",
 	} {
 		if _, err := Parse([]byte("build: a\n" + written)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.80s\ngot  %v\nwant %s", written, err, want)
@@ -161,6 +162,35 @@ func TestMistakesGiveTheLineAndTheCure(t *testing.T) {
 		if _, err := Parse([]byte(written)); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("%q gave %v", written, err)
 		}
+	}
+}
+
+func TestEachListMayReachItsLimitAndNoMore(t *testing.T) {
+	t.Parallel()
+	for _, c := range []struct {
+		list, item string
+		limit      int
+	}{
+		{"gates: {%s}", "g%d: a", 30}, {"services: [%s]", "{start: a, port: 1%d}", 10}, {"env: {%s}", "A%d: b", 200}, {"protect: [%s]", "a%d", 200},
+		{"web: {static: a, routes: [%s]}", "/%d", 100}, {"web: {static: a, viewports: [%s]}", "30%dx300", 6}, {"web: {static: a, login: [%s]}", "{goto: /%d}", 50},
+	} {
+		var items []string
+		for i := range c.limit + 1 {
+			items = append(items, fmt.Sprintf(c.item, i))
+		}
+		mustParse(t, "build: a\n"+fmt.Sprintf(c.list, strings.Join(items[1:], ", ")))
+		_, err := Parse(fmt.Appendf([]byte("build: a\n"), c.list, strings.Join(items, ", ")))
+		if want := fmt.Sprintf("there are %d, and the limit is %d", c.limit+1, c.limit); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s gave %v", c.list, err)
+		}
+	}
+}
+
+// This package is below run, and so spells these names again.
+func TestRolesAndOwnGatesAreThoseOfARun(t *testing.T) {
+	t.Parallel()
+	if got, want := fmt.Sprint(roles[1:], ownGates[2:]), fmt.Sprint(run.Roles, run.BrowserGates); got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }
 

@@ -10,7 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"gauntlet/internal/config"
 	"gauntlet/internal/git"
+	"gauntlet/internal/starter"
 )
 
 // A worktree is a checkout's files as they are on disk, committed or not.
@@ -60,4 +62,24 @@ func (w worktree) spelt(name string) string {
 		return twin
 	}
 	return name
+}
+
+func (w worktree) config() (config.Config, error) {
+	data, err := w.read(config.Path)
+	switch other := w.spelt(config.Path); {
+	case other != config.Path:
+		err = fmt.Errorf("%s is not read; rename it to %s", other, config.Path)
+	case errors.Is(err, fs.ErrNotExist):
+		err = fmt.Errorf("there is no %s; run `gauntlet init` to write one", config.Path)
+	}
+	if err != nil {
+		return config.Config{}, err
+	}
+	return config.Parse(data)
+}
+
+// lacksAction reports whether the workflow still waits to be told where the Action is.
+func (w worktree) lacksAction() bool {
+	workflow, _ := w.read(w.spelt(starter.WorkflowPath))
+	return strings.Contains(config.Text(workflow), "uses: "+starter.NoAction+"@")
 }

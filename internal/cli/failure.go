@@ -1,0 +1,55 @@
+package cli
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+
+	"gauntlet/internal/config"
+	"gauntlet/internal/report"
+	"gauntlet/internal/run"
+)
+
+// A failure is the JSON for a refusal or an error.
+type failure struct {
+	run.Summary
+	Error   string       `json:"error"`
+	Refusal *run.Refusal `json:"refusal,omitempty"`
+}
+
+// fail shows a refusal or an error that r met.
+func (e *Env) fail(err error, r *run.Run) {
+	f := failure{Error: report.Clean(err.Error())}
+	f.State, f.Run, f.Round = "error", r.Number, len(r.Rounds)
+	f.Pieces, f.Findings = []run.PieceSummary{}, []run.Finding{}
+	if refusal, ok := errors.AsType[*run.Refusal](err); ok {
+		shown := *refusal
+		shown.Why, shown.Cure, shown.Log = report.Clean(shown.Why), report.Clean(shown.Cure), report.Clean(shown.Log)
+		f.State, f.Refusal = run.Refused, &shown
+	}
+	fmt.Fprintln(e.styled(e.Err), e.failureText(err))
+	if e.JSON && !e.printed {
+		_ = e.Print(f, "") // There is nowhere left to report a failure to write.
+	}
+}
+
+// failureText is a refusal with its cure, or an error.
+func (e *Env) failureText(err error) string {
+	refusal, ok := errors.AsType[*run.Refusal](err)
+	if !ok {
+		return bad.Render("gauntlet:") + " " + strings.TrimSpace(report.Console(err.Error()))
+	}
+	columns, _ := e.window(e.Err)
+	block := func(text string) string {
+		return strings.TrimRight("    "+strings.ReplaceAll(strings.Trim(report.Console(text), "\n"), "\n", "\n    "), " ")
+	}
+	head := hang("", bad.Bold(true).Render("Refused:")+" "+inert(refusal.Why), columns) + "\n" + hang("", inert(refusal.Cure), columns)
+	parts := []string{head, block(refusal.Log)}
+	if refusal.Config != "" {
+		parts = append(parts, "You could start from this "+config.Path+", which `gauntlet init` writes:", block(refusal.Config))
+	}
+	if refusal.Try != "" {
+		parts = append(parts, "Try "+typed.Render("`"+spelling.Command(refusal.Try)+"`")+".")
+	}
+	return paragraphs(parts...)
+}
