@@ -10,6 +10,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -31,6 +32,10 @@ type Gates struct {
 
 	timeout time.Duration // for the build, and for each command gate
 	appWait time.Duration // for the app to listen
+
+	mu      sync.Mutex
+	idle    []*visitor // started, and yet to see a page
+	leaving sync.WaitGroup
 }
 
 // New returns the gates of cfg, which write screenshots to the folder pictures.
@@ -58,19 +63,33 @@ type Options struct {
 	// Baseline is for the commit that was set up. Its leftovers are listed, and
 	// its build cache is kept for later workspaces.
 	Baseline bool
+	// NoPictures is for a commit whose faults are wanted, and not its looks.
+	NoPictures bool
 }
 
 func (o Options) wants(gate string) bool { return o.Only == nil || slices.Contains(o.Only, gate) }
 
-// A Result is a measurement: the build, then command gates in the config's order, then the browser's.
-type Result struct {
-	run.Measurement
-	// Leftovers is the un-ignored output of a baseline, for [workspace.Workspace.Snapshot].
-	Leftovers []string
+// Prepare readies a workspace and a browser for a call of Measure that is expected. They last no longer than ctx.
+func (g *Gates) Prepare(ctx context.Context, setup *workspace.Setup) {
+	setup.Prepare(ctx)
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.cfg.Web != nil && len(g.idle) < workspace.MostSpare {
+		g.idle = append(g.idle, g.startVisitor(ctx))
+	}
 }
 
-// Measure measures commit in a fresh workspace made from setup.
-func (g *Gates) Measure(ctx context.Context, setup *workspace.Setup, commit string, opts Options) (Result, error) {
+// Close returns once every browser has ended.
+func (g *Gates) Close() {
+	for _, v := range g.idle {
+		v.dismiss()
+	}
+	g.leaving.Wait()
+}
+
+// Measure measures commit in a fresh workspace made from setup. Its checks are the
+// build's, then the command gates' in the config's order, then the browser's.
+func (g *Gates) Measure(ctx context.Context, setup *workspace.Setup, commit string, opts Options) (run.Measurement, error) {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	m := measuring{Gates: g, opts: opts}
@@ -80,17 +99,17 @@ func (g *Gates) Measure(ctx context.Context, setup *workspace.Setup, commit stri
 		}
 	}
 	if g.cfg.Web != nil && slices.ContainsFunc(run.BrowserGates, opts.wants) {
-		m.visitor = g.startVisitor(ctx) // while the build runs
-		defer m.visitor.close()
+		m.visitor = g.visitor(ctx) // it starts while the build runs
+		defer m.visitor.dismiss()
 	}
 	var err error
 	if m.workspace, err = setup.New(ctx, commit); err != nil {
-		return Result{}, err
+		return run.Measurement{}, err
 	}
 	defer m.workspace.Close()
 	result, err := m.measure(ctx)
 	if err != nil {
-		return Result{}, fmt.Errorf("measuring %.7s: %w", commit, err)
+		return run.Measurement{}, fmt.Errorf("measuring %.7s: %w", commit, err)
 	}
 	return result, nil
 }
@@ -104,22 +123,22 @@ type measuring struct {
 	visitor   *visitor // nil without browser gates
 }
 
-func (m measuring) measure(ctx context.Context) (Result, error) {
+func (m measuring) measure(ctx context.Context) (run.Measurement, error) {
 	build, err := m.command(ctx, m.workspace, config.Gate{Name: run.GateBuild, Run: m.cfg.Build})
 	if err != nil {
-		return Result{}, err
+		return run.Measurement{}, err
 	}
 	if build.Status != run.Pass {
-		return Result{Measurement: m.unbuilt(build)}, nil
+		return m.unbuilt(build), nil
 	}
 
 	// The browser looks at a copy of the build, so neither side's results depend on the other's.
-	var web Result
+	var web run.Measurement
 	sides, sidesCtx := errgroup.WithContext(ctx)
 	if m.visitor != nil {
 		look, err := m.prepareSite(ctx)
 		if err != nil {
-			return Result{}, err
+			return run.Measurement{}, err
 		}
 		sides.Go(func() (err error) { web, err = look(sidesCtx); return err })
 	}
@@ -136,7 +155,7 @@ func (m measuring) measure(ctx context.Context) (Result, error) {
 		return nil
 	})
 	if err := sides.Wait(); err != nil {
-		return Result{}, err
+		return run.Measurement{}, err
 	}
 	result := web
 	result.Checks = slices.Concat(checks, web.Checks)
@@ -145,7 +164,7 @@ func (m measuring) measure(ctx context.Context) (Result, error) {
 	}
 	leftovers, err := m.workspace.Leftovers(ctx)
 	if err != nil {
-		return Result{}, err
+		return run.Measurement{}, err
 	}
 	result.Leftovers = slices.Compact(slices.Sorted(slices.Values(append(leftovers, web.Leftovers...))))
 	return result, m.workspace.KeepBuildCache(ctx)

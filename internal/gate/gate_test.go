@@ -68,10 +68,11 @@ func newProject(t *testing.T, yaml string, files ...string) project {
 	check(t, err)
 	p.Gates, err = New(t.Context(), host, cfg, config.Operator{}, toolbox.Open(testbed.Cache(t)), t.TempDir())
 	check(t, err)
+	t.Cleanup(p.Close)
 	return p
 }
 
-func (p project) measure(opts Options) Result {
+func (p project) measure(opts Options) run.Measurement {
 	p.t.Helper()
 	result, err := p.Measure(p.t.Context(), p.setup, p.commit, opts)
 	check(p.t, err)

@@ -14,7 +14,7 @@ import (
 
 // prepareSite copies what the browser will look at, and returns the function
 // that looks. That must be called, and may run while the workspace is in use.
-func (m measuring) prepareSite(ctx context.Context) (look func(context.Context) (Result, error), err error) {
+func (m measuring) prepareSite(ctx context.Context) (look func(context.Context) (run.Measurement, error), err error) {
 	if m.cfg.Web.Static != "" {
 		return m.prepareStatic(ctx)
 	}
@@ -24,27 +24,26 @@ func (m measuring) prepareSite(ctx context.Context) (look func(context.Context) 
 			return nil, err
 		}
 	}
-	return func(ctx context.Context) (web Result, err error) {
+	return func(ctx context.Context) (web run.Measurement, err error) {
 		if w != m.workspace {
 			defer w.Close()
 		}
-		if web.Measurement, err = m.lookAtApp(ctx, w); err == nil && m.opts.Baseline {
+		if web, err = m.lookAtApp(ctx, w); err == nil && m.opts.Baseline {
 			web.Leftovers, err = w.Leftovers(ctx)
 		}
 		return web, err
 	}, nil
 }
 
-func (m measuring) prepareStatic(ctx context.Context) (func(context.Context) (Result, error), error) {
+func (m measuring) prepareStatic(ctx context.Context) (func(context.Context) (run.Measurement, error), error) {
 	root, err := m.workspace.Extract(ctx, m.cfg.Web.Static)
 	if errors.Is(err, workspace.ErrNoFolder) {
 		reason := fmt.Sprintf("the build made no folder %s, which web.static names from the repository's root", m.cfg.Web.Static)
-		return func(context.Context) (Result, error) { return Result{Measurement: m.unserved(reason, "")}, nil }, nil
+		return func(context.Context) (run.Measurement, error) { return m.unserved(reason, ""), nil }, nil
 	}
-	return func(ctx context.Context) (Result, error) {
+	return func(ctx context.Context) (run.Measurement, error) {
 		defer root.Close()
-		seen, err := m.visitor.look(ctx, target{files: browser.Static(root)})
-		return Result{Measurement: seen}, err
+		return m.look(ctx, target{files: browser.Static(root)})
 	}, err
 }
 
@@ -70,7 +69,7 @@ func (m measuring) lookAtApp(ctx context.Context, w *workspace.Workspace) (run.M
 	if err := app.Await(waiting, port); err != nil {
 		return m.unserved("the app did not start: "+err.Error(), log.String()), context.Cause(ctx)
 	}
-	seen, err := m.visitor.look(ctx, target{app: app})
+	seen, err := m.look(ctx, target{app: app})
 	app.Stop()
 	// What the server said is often the only clue to a page that it failed to serve.
 	if i := slices.IndexFunc(seen.Checks, func(c run.Check) bool {

@@ -38,6 +38,17 @@ type target struct {
 	files http.Handler
 }
 
+// visitor returns a browser that nobody has used: an idle one if there is one.
+func (g *Gates) visitor(ctx context.Context) (v *visitor) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if len(g.idle) == 0 {
+		return g.startVisitor(ctx)
+	}
+	v, g.idle = g.idle[0], g.idle[1:]
+	return v
+}
+
 // startVisitor returns at once. The browser starts in the background.
 func (g *Gates) startVisitor(ctx context.Context) *visitor {
 	v := &visitor{gates: g, port: cmp.Or(g.cfg.Web.Port, staticPort), started: make(chan struct{})}
@@ -81,23 +92,30 @@ func installation(binary string) string {
 }
 
 // look runs the browser gates on t.
-func (v *visitor) look(ctx context.Context, t target) (run.Measurement, error) {
-	defer v.close()
+func (m measuring) look(ctx context.Context, t target) (run.Measurement, error) {
+	v := m.visitor
+	defer v.dismiss()
 	<-v.started
 	if v.err != nil {
 		return run.Measurement{}, fmt.Errorf("%w\n%s", v.err, &v.log)
 	}
 	v.target.Store(&t)
-	site := browser.Site{URL: fmt.Sprintf("http://localhost:%d", v.port), Web: *v.gates.cfg.Web, Pictures: v.gates.pictures}
+	site := browser.Site{URL: fmt.Sprintf("http://localhost:%d", v.port), Web: *m.cfg.Web}
+	if !m.opts.NoPictures {
+		site.Pictures = m.pictures
+	}
 	seen, err := v.browser.Measure(ctx, site)
 	if err != nil {
 		v.close()
 		if ended, _ := v.box.Wait(); ended.Limit != "" {
-			return run.Measurement{Checks: v.gates.unseen("the browser was stopped: " + ended.Reason)}, nil
+			return run.Measurement{Checks: m.unseen("the browser was stopped: " + ended.Reason)}, nil
 		}
 	}
 	return seen, err
 }
+
+// dismiss closes v without making anyone wait.
+func (v *visitor) dismiss() { v.gates.leaving.Go(v.close) }
 
 func (v *visitor) close() {
 	if <-v.started; v.err == nil {

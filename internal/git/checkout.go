@@ -3,9 +3,9 @@ package git
 import (
 	"context"
 	"os"
+	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 )
 
 // Checkout makes dir a shared clone of r at commit, with no refs, remote or hooks of r's.
@@ -23,6 +23,11 @@ func (r *Repo) Checkout(ctx context.Context, commit, dir string) error {
 			return err
 		}
 	}
+	return r.Switch(ctx, commit, dir)
+}
+
+// Switch moves a checkout that nobody else has written to on to commit. See [Repo.SameAttributes].
+func (r *Repo) Switch(ctx context.Context, commit, dir string) error {
 	_, err := (&Repo{Dir: dir}).Run(ctx, "checkout", "--quiet", "-B", "work", commit)
 	return err
 }
@@ -32,61 +37,26 @@ func (r *Repo) Export(ctx context.Context, commit, dir string) error {
 	if err := os.MkdirAll(dir, 0o755); err != nil {
 		return err
 	}
+	return r.writeFiles(ctx, commit, dir, "checkout-index", "--all", "--force")
+}
+
+// ExportChanges turns dir, an export of from, into one of to. A file that differs is
+// replaced and never written to, so it may be a hard link. See [Repo.SameAttributes].
+func (r *Repo) ExportChanges(ctx context.Context, from, to, dir string) error {
+	return r.writeFiles(ctx, from, dir, "read-tree", "--reset", "-u", from, to)
+}
+
+func (r *Repo) writeFiles(ctx context.Context, commit, dir string, args ...string) error {
 	return r.withIndex(ctx, commit, func(c call) error {
 		c.env = append(c.env, "GIT_DIR="+r.Dir, "GIT_WORK_TREE="+dir)
-		_, err := (&Repo{Dir: dir}).run(ctx, c, "checkout-index", "--all", "--force")
+		_, err := (&Repo{Dir: dir}).run(ctx, c, args...)
 		return err
 	})
 }
 
-// Snapshot stores in r the tree that dir, once a checkout of commit, now holds.
-// It leaves out ignored files, and any path for which skip reports true.
-//
-// Nothing in dir is trusted. Its .git is not read, and only plumbing runs: git add
-// would run git status inside a submodule, under a config that anyone could write.
-func (r *Repo) Snapshot(ctx context.Context, dir, commit string, skip func(path string) bool) (tree string, err error) {
-	work := &Repo{Dir: dir}
-	err = r.withIndex(ctx, commit, func(c call) error {
-		c.env = append(c.env, "GIT_DIR="+r.Dir, "GIT_WORK_TREE="+dir)
-		if _, err := work.run(ctx, c, "update-index", "-q", "--ignore-submodules", "--refresh"); err != nil {
-			return err
-		}
-		changed, err := work.run(ctx, c, "diff-files", "-z", "--name-status", "--ignore-submodules=dirty")
-		if err != nil {
-			return err
-		}
-		added, err := work.run(ctx, c, "ls-files", "-z", "--others", "--exclude-standard")
-		if err != nil {
-			return err
-		}
-		var entries, files strings.Builder
-		for f := fields(changed); len(f) >= 2; f = f[2:] {
-			switch status, path := f[0], f[1]; {
-			case skip(path):
-			case status == "D":
-				entries.WriteString(removal(path))
-			default:
-				files.WriteString(path + "\x00")
-			}
-		}
-		for _, path := range slices.DeleteFunc(fields(added), skip) {
-			if nested, ok := strings.CutSuffix(path, "/"); ok {
-				// A nested repository is recorded as a submodule, whatever it holds, for the caller to reject.
-				entries.WriteString(ModeSubmodule + " " + commit + "\t" + nested + "\x00")
-			} else {
-				files.WriteString(path + "\x00")
-			}
-		}
-		c.stdin = strings.NewReader(entries.String())
-		if _, err := work.run(ctx, c, "update-index", "-z", "--index-info"); err != nil {
-			return err
-		}
-		c.stdin = strings.NewReader(files.String())
-		if _, err := work.run(ctx, c, "update-index", "-z", "--add", "--replace", "--stdin"); err != nil {
-			return err
-		}
-		tree, err = work.run(ctx, c, "write-tree")
-		return err
-	})
-	return tree, err
+// SameAttributes reports whether a file that two commits share is sure to be checked out alike in both.
+// If not, writing only what differs between them could leave it with the wrong line endings.
+func (r *Repo) SameAttributes(ctx context.Context, a, b string) bool {
+	out, err := r.Run(ctx, "diff-tree", "-r", "-z", "--name-only", "--no-renames", a, b)
+	return err == nil && !slices.ContainsFunc(fields(out), func(name string) bool { return path.Base(name) == ".gitattributes" })
 }

@@ -87,6 +87,10 @@ func TestSnapshotTrustsNothingInTheFolder(t *testing.T) {
 	if err := r.Checkout(ctx, c, dir); err != nil {
 		t.Fatal(err)
 	}
+	index := filepath.Join(t.TempDir(), "index")
+	if err := os.Rename(dir+"/.git/index", index); err != nil {
+		t.Fatal(err)
+	}
 	ran := filepath.Join(t.TempDir(), "ran")
 	must((&git.Repo{Dir: dir}).Run(ctx, "init", "--quiet", "nested"))
 	err := errors.Join(os.Remove(dir+"/gone"), os.Remove(dir+"/was-file"), os.Mkdir(dir+"/was-file", 0o755), os.Symlink("/etc", dir+"/link"))
@@ -99,7 +103,7 @@ func TestSnapshotTrustsNothingInTheFolder(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	tree := must(r.Snapshot(ctx, dir, c, func(path string) bool { return path == "skipped" }))
+	tree := must(r.Snapshot(ctx, dir, c, index, func(path string) bool { return path == "skipped" }))
 	var got []string
 	for _, change := range must(r.Changes(ctx, c, tree)) {
 		got = append(got, change.Path+" "+change.NewMode)

@@ -16,8 +16,6 @@ type lookahead struct {
 	working sync.WaitGroup
 
 	mu sync.Mutex
-	// spare are workspaces at the head, each on its way to a builder.
-	spare []func() (*workspace.Workspace, error)
 	// hopeful are the attempts that have passed their gates, by piece.
 	hopeful map[string]run.Attempt
 }
@@ -36,38 +34,27 @@ func (a *lookahead) stop() {
 
 // exportAhead readies the tree that a lead or a critic is about to read.
 func (r *round) exportAhead(commit string) {
-	r.ahead.working.Go(func() { _, _ = r.project.ReadOnly(r.ahead.ctx, commit) })
+	r.ahead.working.Go(func() { _, _ = r.project.ReadOnly(r.ahead.ctx, commit, r.head) })
 }
-
-// mostSpare is how many builders' workspaces are made before the plan says how many are wanted.
-const mostSpare = 3
 
 // cloneAhead readies builders' workspaces while the lead plans.
 func (r *round) cloneAhead() {
-	for range min(r.Pieces, mostSpare) {
-		clone := sync.OnceValues(func() (*workspace.Workspace, error) { return r.clone(r.ahead.ctx, r.head) })
-		r.ahead.spare = append(r.ahead.spare, clone)
-		r.ahead.working.Go(func() { _, _ = clone() })
-	}
+	r.ahead.working.Go(func() {
+		if setup, err := r.setup(r.ahead.ctx, r.head); err == nil {
+			for range r.Pieces {
+				setup.Prepare(r.ahead.ctx)
+			}
+		}
+	})
 }
 
-// workspace returns a fresh workspace at commit for a builder.
+// workspace returns a builder's workspace at commit, and readies what its work will be measured with.
 func (r *round) workspace(ctx context.Context, commit string) (*workspace.Workspace, error) {
-	r.ahead.mu.Lock()
-	if spare := r.ahead.spare; commit == r.head && len(spare) > 0 {
-		r.ahead.spare = spare[1:]
-		r.ahead.mu.Unlock()
-		return spare[0]()
-	}
-	r.ahead.mu.Unlock()
-	return r.clone(ctx, commit)
-}
-
-func (r *round) clone(ctx context.Context, commit string) (*workspace.Workspace, error) {
 	setup, err := r.setup(ctx, r.head)
 	if err != nil {
 		return nil, err
 	}
+	defer r.gates.Prepare(r.ahead.ctx, setup)
 	return setup.New(ctx, commit)
 }
 

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"gauntlet/internal/gate"
 	"gauntlet/internal/run"
 )
 
@@ -20,6 +21,16 @@ func (r *round) baseline(ctx context.Context) error {
 			delete(record.Measured, head.Key)
 		}
 	})
+	// Most heads have some fault in the browser, so the merge base is begun before that is known.
+	early, abandon := context.WithCancel(r.ahead.ctx)
+	defer abandon()
+	if r.Web != nil && len(r.measurement(head).Checks) == 0 {
+		// A set-up that the two commits share is to be made from the head's files.
+		if _, err := r.setup(ctx, head.Commit); err != nil {
+			return err
+		}
+		r.ahead.working.Go(func() { _, _ = r.measureBase(early, rd.MergeBase.Commit, head) })
+	}
 	if err := r.measure(ctx, head, head.Commit); err != nil {
 		return err
 	}
@@ -36,7 +47,7 @@ func (r *round) baseline(ctx context.Context) error {
 		return nil
 	}
 	base, err := r.measureBase(ctx, rd.MergeBase.Commit, head)
-	if err != nil && !errors.As(err, new(*run.Refusal)) {
+	if err != nil {
 		return err
 	}
 	r.edit(func(record *run.Run, rd *run.Round) {
@@ -46,6 +57,27 @@ func (r *round) baseline(ctx context.Context) error {
 		}
 	})
 	return nil
+}
+
+// measureBase looks at the merge base in the browser, unless it is the head.
+func (r *round) measureBase(ctx context.Context, commit string, head run.Rev) (run.Rev, error) {
+	base, err := r.rev(ctx, commit)
+	if err != nil || base.Key == head.Key {
+		return base, err
+	}
+	base.Key += "-browser"
+	return base, r.alone(base.Key, func() error {
+		if len(r.measurement(base).Checks) > 0 {
+			return nil
+		}
+		m, err := r.gate(ctx, commit, commit, gate.Options{Only: run.BrowserGates, NoPictures: true})
+		if errors.As(err, new(*run.Refusal)) {
+			return nil // Its set-up failed, which is no fault of the head's.
+		} else if err == nil {
+			r.remember(base, func(run.Measurement) run.Measurement { return m })
+		}
+		return err
+	})
 }
 
 // worthRepeating reports whether something that could not be measured last round may be measurable now.

@@ -43,7 +43,7 @@ func (d *desk) announce(ctx context.Context, c run.Command) error {
 }
 
 func (d *desk) stop(ctx context.Context, c run.Command) (string, error) {
-	running := d.run.State == run.Running && d.bench.Busy() != nil
+	running := d.run.State == run.Running && !d.interrupted()
 	if !d.run.Halt(c, time.Now()) {
 		return fmt.Sprintf("This run was already over (%s).", d.run.State), d.catchUp(ctx, c)
 	}

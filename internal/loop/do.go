@@ -64,13 +64,13 @@ func (d *desk) carryOut(ctx context.Context, c run.Command) (said string, err er
 		return "", d.resume(ctx, c)
 	case r.Repeats(c):
 		return "", d.catchUp(ctx, c)
-	case c.Verb == run.Continue && r.State == run.Running && d.bench.Busy() == nil:
+	case c.Verb == run.Continue && d.interrupted():
 		return "", d.resume(ctx, c)
 	case c.Verb == run.Close:
 		return "", d.close(ctx, c)
 	}
 	if refusal := r.Admit(c); refusal != nil {
-		if r.State == run.Running && d.bench.Busy() == nil {
+		if d.interrupted() {
 			refusal = &run.Refusal{Why: fmt.Sprintf("Round %d was interrupted.", len(r.Rounds)), Cure: "Resume it, or stop it.", Try: run.Continue}
 		}
 		if err := d.catchUp(ctx, c); err != nil {
@@ -91,11 +91,14 @@ func (d *desk) carryOut(ctx context.Context, c run.Command) (said string, err er
 		return d.dismiss(ctx, c)
 	case run.Show:
 		// A holder that was killed could not say so.
-		r.Round().Interrupted = r.State == run.Running && d.bench.Busy() == nil
+		r.Round().Interrupted = d.interrupted()
 		return "", d.catchUp(ctx, c)
 	}
 	return "", fmt.Errorf("there is no command %q", c.Verb)
 }
+
+// interrupted reports whether a round is unfinished with nobody at work on it.
+func (d *desk) interrupted() bool { return d.run.State == run.Running && d.bench.Busy() == nil }
 
 func (l *Loop) log() *slog.Logger {
 	if l.Log == nil {

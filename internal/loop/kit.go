@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"sync"
 
 	"gauntlet/internal/agent"
 	"gauntlet/internal/config"
@@ -81,6 +80,9 @@ func roles(cfg config.Config) []run.Role {
 }
 
 func (k *kit) close() {
+	if k.gates != nil {
+		k.gates.Close()
+	}
 	// What cannot be removed now goes with the scratch folder.
 	if k.project != nil {
 		k.project.Close()
@@ -92,8 +94,7 @@ func (k *kit) close() {
 
 // setup returns the result of set-up on commit, which must be a person's.
 func (r *round) setup(ctx context.Context, commit string) (*workspace.Setup, error) {
-	at, _ := r.setups.LoadOrStore(commit, sync.OnceValues(func() (*workspace.Setup, error) { return r.project.At(ctx, commit) }))
-	setup, err := at.(func() (*workspace.Setup, error))()
+	setup, err := r.project.At(ctx, commit)
 	if failed, ok := errors.AsType[*workspace.SetupError](err); ok {
 		return nil, &run.Refusal{Why: fmt.Sprintf("Set-up failed (%s).", failed.Reason), Cure: "Fix `setup` or what it installs, commit, and ask again.", Log: failed.Log}
 	}
@@ -104,6 +105,7 @@ func (r *round) setup(ctx context.Context, commit string) (*workspace.Setup, err
 // sees no code: only, if it is a script in the repository, its own file.
 func (r *round) readOnly(ctx context.Context, role run.Role, commit string) (spec sandbox.Spec, err error) {
 	spec.Env = r.Env
+	near := r.head
 	if commit == "" {
 		scripts := fence.Scripts(r.Agent(string(role)).Command, ".", r.rules.files)
 		if len(scripts) == 0 {
@@ -112,7 +114,8 @@ func (r *round) readOnly(ctx context.Context, role run.Role, commit string) (spe
 		if commit, err = r.bench.Repo.Pick(ctx, r.head, scripts); err != nil {
 			return spec, err
 		}
+		near = commit
 	}
-	spec.Repo, err = r.project.ReadOnly(ctx, commit)
+	spec.Repo, err = r.project.ReadOnly(ctx, commit, near)
 	return spec, err
 }

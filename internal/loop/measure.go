@@ -3,7 +3,6 @@ package loop
 import (
 	"context"
 	"slices"
-	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -47,19 +46,17 @@ func (r *round) remember(rev run.Rev, change func(run.Measurement) run.Measureme
 
 // alone does work once for key, however many pieces ask and whenever they do.
 func (r *round) alone(key string, work func() error) error {
-	do, _ := r.measuring.LoadOrStore(key, sync.OnceValue(work))
-	return do.(func() error)()
+	_, err := r.measuring.Do(key, func() (struct{}, error) { return struct{}{}, work() })
+	return err
 }
 
-// gate runs gates on commit, with the set-up of head: those named in only, or all.
-func (r *round) gate(ctx context.Context, commit, head string, only []string) (run.Measurement, error) {
+// gate runs gates on commit, with the set-up of head.
+func (r *round) gate(ctx context.Context, commit, head string, opts gate.Options) (run.Measurement, error) {
 	setup, err := r.setup(ctx, head)
 	if err != nil {
 		return run.Measurement{}, err
 	}
-	result, err := r.gates.Measure(ctx, setup, commit, gate.Options{Only: only, Baseline: commit == head && only == nil})
-	result.Measurement.Leftovers = result.Leftovers
-	return result.Measurement, err
+	return r.gates.Measure(ctx, setup, commit, opts)
 }
 
 // commandGates names the gates that are commands. They are run together, since one may read what another wrote.
@@ -85,10 +82,10 @@ func (r *round) measure(ctx context.Context, rev run.Rev, head string) error {
 		}
 		var m run.Measurement
 		if len(known.Checks) == 0 {
-			known, err = r.gate(ctx, rev.Commit, head, nil)
+			known, err = r.gate(ctx, rev.Commit, head, gate.Options{Baseline: rev.Commit == head})
 		} else {
 			// Only the pictures were lost. Verdicts may already rest on the rest.
-			m, err = r.gate(ctx, rev.Commit, head, run.BrowserGates)
+			m, err = r.gate(ctx, rev.Commit, head, gate.Options{Only: run.BrowserGates})
 			known.Shots = m.Shots
 		}
 		if err == nil {
@@ -96,22 +93,6 @@ func (r *round) measure(ctx context.Context, rev run.Rev, head string) error {
 		}
 		return err
 	})
-}
-
-// measureBase looks at the merge base in the browser, unless it is the head.
-func (r *round) measureBase(ctx context.Context, commit string, head run.Rev) (run.Rev, error) {
-	base, err := r.rev(ctx, commit)
-	if err != nil || base.Key == head.Key {
-		return base, err
-	}
-	base.Key += "-browser"
-	if len(r.measurement(base).Checks) > 0 {
-		return base, nil
-	}
-	m, err := r.gate(ctx, commit, commit, run.BrowserGates)
-	m.Shots = nil
-	r.remember(base, func(run.Measurement) run.Measurement { return m })
-	return base, err
 }
 
 // rerun runs the gates of suspects on rev again, and marks as flaky those that come out differently.
@@ -123,7 +104,7 @@ func (r *round) rerun(ctx context.Context, rev run.Rev, head string, suspects []
 		return nil
 	}
 	return r.alone(rev.Key+" again "+only[0], func() error {
-		again, err := r.gate(ctx, rev.Commit, head, only)
+		again, err := r.gate(ctx, rev.Commit, head, gate.Options{Only: only})
 		if err == nil {
 			r.remember(rev, func(m run.Measurement) run.Measurement { return m.Rerun(again) })
 		}
@@ -187,10 +168,11 @@ func (r *round) withoutNewTests(ctx context.Context, head, work string) ([]run.R
 	if err != nil {
 		return nil, err
 	}
-	m, err := r.gate(ctx, commit, head, r.commandGates())
+	commands := gate.Options{Only: r.commandGates()}
+	m, err := r.gate(ctx, commit, head, commands)
 	if err == nil && len(mustPass(m)) > 0 {
 		var again run.Measurement
-		again, err = r.gate(ctx, commit, head, r.commandGates())
+		again, err = r.gate(ctx, commit, head, commands)
 		m = m.Rerun(again)
 	}
 	var worse []run.Regression

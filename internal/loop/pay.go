@@ -16,9 +16,7 @@ import (
 // once returns the answer saved under key, or else pays for it and saves it.
 // A judge.Failure is saved like an answer, so that no agent is asked twice.
 func once[T any](ctx context.Context, r *round, key string, pay func() (T, error)) (answer T, err error) {
-	r.mu.Lock()
-	call, saved := r.run.Round().Calls[key]
-	r.mu.Unlock()
+	call, saved := r.saved(key)
 	if saved && call.Failure != "" {
 		return answer, judge.Failure(call.Failure)
 	} else if saved {
@@ -45,10 +43,12 @@ func once[T any](ctx context.Context, r *round, key string, pay func() (T, error
 	return answer, err
 }
 
-// paidFor reports whether an answer is saved under key.
-func (r *round) paidFor(key string) bool {
-	_, ok := r.now().Calls[key]
-	return ok
+// saved returns the answer that was paid for under key, if there is one.
+func (r *round) saved(key string) (run.Call, bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	call, ok := r.run.Round().Calls[key]
+	return call, ok
 }
 
 // ask has a fresh agent do task within the round's budget. If the agent is at fault, the error is a judge.Failure.

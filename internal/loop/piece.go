@@ -53,7 +53,7 @@ func (r *round) piece(ctx context.Context, p run.Piece) error {
 		p.Attempts = append(p.Attempts, attempt)
 		r.editPiece(p.ID, func(now *run.Piece) { now.Attempts = slices.Clone(p.Attempts) })
 		// No builder can mend a critic that did not answer, or a criterion that nothing can observe.
-		if attempt.Status() != run.Fail || r.exhausted() && !r.paidFor(builderKey(p)) {
+		if _, paid := r.saved(builderKey(p)); attempt.Status() != run.Fail || r.exhausted() && !paid {
 			break
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"gauntlet/internal/judge"
+	"gauntlet/internal/memo"
 	"gauntlet/internal/run"
 )
 
@@ -29,11 +30,9 @@ type round struct {
 	// saves are the pushes that run beside the next free step.
 	saves sync.WaitGroup
 	// measuring holds the one measurement of each tree, under way or done.
-	measuring sync.Map
-	// setups holds the one set-up of each commit, likewise.
-	setups sync.Map
+	measuring memo.Map[string, struct{}]
 	// laid holds each piece as it was committed on each parent.
-	laid sync.Map
+	laid memo.Map[[3]string, layer]
 }
 
 // newRound takes up the latest round of the desk's run.

@@ -36,22 +36,17 @@ func (r *round) stack(ctx context.Context, onto string, pieces []run.Piece) (sta
 }
 
 // lay commits p's work on onto. If someone has made the same change there already, the layer has no commit.
-func (r *round) lay(ctx context.Context, onto string, p run.Piece) (l layer, err error) {
+func (r *round) lay(ctx context.Context, onto string, p run.Piece) (layer, error) {
 	repo, work := r.bench.Repo, p.Last()
-	key := [3]string{onto, p.ID, work.Work.Commit}
-	if laid, ok := r.laid.Load(key); ok {
-		return laid.(layer), nil
-	}
-	l = layer{piece: p.ID, message: fmt.Sprintf("%s\n\nGauntlet-Piece: %s-%s\n", report.Plain(p.Title), r.mark, p.ID)}
-	if l.tree, err = repo.Replay(ctx, onto, work.Start.Commit, work.Work.Commit); err != nil {
+	return r.laid.Do([3]string{onto, p.ID, work.Work.Commit}, func() (l layer, err error) {
+		l = layer{piece: p.ID, message: fmt.Sprintf("%s\n\nGauntlet-Piece: %s-%s\n", report.Plain(p.Title), r.mark, p.ID)}
+		if l.tree, err = repo.Replay(ctx, onto, work.Start.Commit, work.Work.Commit); err != nil {
+			return l, err
+		}
+		below, err := repo.Tree(ctx, onto)
+		if err == nil && l.tree != below {
+			l.commit, err = repo.Commit(ctx, l.tree, onto, l.message, r.started)
+		}
 		return l, err
-	}
-	below, err := repo.Tree(ctx, onto)
-	if err == nil && l.tree != below {
-		l.commit, err = repo.Commit(ctx, l.tree, onto, l.message, r.started)
-	}
-	if err == nil {
-		r.laid.Store(key, l)
-	}
-	return l, err
+	})
 }

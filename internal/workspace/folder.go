@@ -17,16 +17,17 @@ import (
 // objectsDir is where a sandbox finds the objects that its clone borrows.
 const objectsDir = "/sandbox/objects"
 
-// A folder holds a working tree and the home that goes with it.
+// A folder holds a working tree, the home that goes with it, and the index that the tree was checked out with.
 type folder string
 
 func (f folder) join(name string) string { return filepath.Join(string(f), name) }
 func (f folder) repo() string            { return f.join("repo") }
 func (f folder) home() string            { return f.join("home") }
+func (f folder) index() string           { return f.join("index") }
 
-// checkout makes f's working tree a clone at commit that git can use inside a sandbox.
-func (f folder) checkout(ctx context.Context, repo *git.Repo, commit string) error {
-	if err := repo.Checkout(ctx, commit, f.repo()); err != nil {
+// release readies f's checkout for a sandbox, after which its .git cannot be trusted or used from outside.
+func (f folder) release(ctx context.Context) error {
+	if err := copyTree(ctx, f.join("repo/.git/index"), f.index()); err != nil {
 		return err
 	}
 	return os.WriteFile(f.join("repo/.git/objects/info/alternates"), []byte(objectsDir+"\n"), 0o600)
@@ -34,8 +35,10 @@ func (f folder) checkout(ctx context.Context, repo *git.Repo, commit string) err
 
 // copyTree copies from to the new name to, links as links. Hard links would be
 // quicker, but a write through one changes the original.
-func copyTree(ctx context.Context, from, to string) error {
-	said, err := exec.CommandContext(ctx, "cp", "-a", "--reflink=auto", "-T", "--", from, to).CombinedOutput()
+func copyTree(ctx context.Context, from, to string) error { return cp(ctx, "--reflink=auto", from, to) }
+
+func cp(ctx context.Context, how, from, to string) error {
+	said, err := exec.CommandContext(ctx, "cp", "-a", how, "-T", "--", from, to).CombinedOutput()
 	if err != nil && ctx.Err() == nil {
 		first, _, _ := bytes.Cut(said, []byte("\n"))
 		return fmt.Errorf("copying files: %w: %s", err, first)

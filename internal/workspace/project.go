@@ -8,7 +8,6 @@
 package workspace
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"maps"
@@ -18,6 +17,7 @@ import (
 
 	"gauntlet/internal/config"
 	"gauntlet/internal/git"
+	"gauntlet/internal/memo"
 	"gauntlet/internal/sandbox"
 )
 
@@ -31,11 +31,13 @@ type Project struct {
 	scratch string
 	cache   string
 
-	exports sync.Map // by commit, a func that returns its folder
+	setups  memo.Map[string, *Setup] // by commit
+	exports memo.Map[string, string] // by commit, its read-only folder
+	// background is the copying of spare workspaces and the deleting of used ones.
+	background sync.WaitGroup
 
-	mu       sync.Mutex
-	inUse    []*flock.Flock // keep set-ups from being evicted
-	removing sync.WaitGroup
+	mu    sync.Mutex
+	inUse []*flock.Flock // keep set-ups from being evicted
 }
 
 // Open returns a project whose working copies live in scratch. Set-ups are kept
@@ -51,29 +53,12 @@ func Open(host *sandbox.Host, repo *git.Repo, cfg config.Config, op config.Opera
 
 // Close removes every working copy. Their sandboxes must have ended.
 func (p *Project) Close() error {
-	p.removing.Wait()
+	p.background.Wait()
 	err := sandbox.Remove(p.scratch)
 	for _, lock := range p.inUse {
 		err = errors.Join(err, lock.Close())
 	}
 	return err
-}
-
-// ReadOnly returns a folder with the files of commit and no .git, which the lead
-// and critics can share. It must only be mounted read-only, and lasts until Close.
-func (p *Project) ReadOnly(ctx context.Context, commit string) (string, error) {
-	export, _ := p.exports.LoadOrStore(commit, sync.OnceValues(func() (string, error) {
-		dir, err := sandbox.NewDir(p.scratch, "")
-		if err == nil {
-			// Everyone shares the result, so it must not be one caller's cancellation.
-			err = p.repo.Export(context.WithoutCancel(ctx), commit, dir)
-		}
-		if err != nil {
-			return "", fmt.Errorf("exporting %.7s: %w", commit, err)
-		}
-		return dir, nil
-	}))
-	return export.(func() (string, error))()
 }
 
 // spec is what set-up and every later step have in common.

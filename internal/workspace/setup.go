@@ -22,6 +22,7 @@ type Setup struct {
 	files   listing
 	dir     folder // in the cache
 	product product
+	spare   chan func() *Workspace
 }
 
 // A product is what set-up did to the working tree.
@@ -47,11 +48,13 @@ func (e *SetupError) Error() string { return fmt.Sprintf("setup (%s) failed: %s"
 // has its result for the same inputs. That is the only step with internet
 // access, so commit must be a person's and never a builder's.
 func (p *Project) At(ctx context.Context, commit string) (*Setup, error) {
-	s := &Setup{project: p, commit: commit}
-	if err := s.load(ctx); err != nil {
-		return nil, fmt.Errorf("setting up %.7s: %w", commit, err)
-	}
-	return s, nil
+	return p.setups.Do(commit, func() (*Setup, error) {
+		s := &Setup{project: p, commit: commit, spare: make(chan func() *Workspace, MostSpare)}
+		if err := s.load(ctx); err != nil {
+			return nil, fmt.Errorf("setting up %.7s: %w", commit, err)
+		}
+		return s, nil
+	})
 }
 
 func (s *Setup) load(ctx context.Context) error {
@@ -78,7 +81,10 @@ func (p *Project) setUp(ctx context.Context, f folder, commit string, files list
 	if p.cfg.Setup == "" {
 		return made, os.Mkdir(f.repo(), 0o700)
 	}
-	if err := f.checkout(ctx, p.repo, commit); err != nil {
+	if err := p.repo.Checkout(ctx, commit, f.repo()); err != nil {
+		return made, err
+	}
+	if err := f.release(ctx); err != nil {
 		return made, err
 	}
 	if err := p.runSetup(ctx, f); err != nil {
@@ -98,7 +104,7 @@ func (p *Project) setUp(ctx context.Context, f folder, commit string, files list
 		return made, err
 	}
 	defer root.Close()
-	err = errors.Join(root.RemoveAll(".git"), made.keep(root, ".", files))
+	err = errors.Join(os.Remove(f.index()), root.RemoveAll(".git"), made.keep(root, ".", files))
 	sandbox.Tidy(f.home()) // so that rm -r can clear the cache: Go's modules are read-only
 	made.Size = sandbox.Size(string(f))
 	return made, err

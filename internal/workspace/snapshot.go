@@ -38,7 +38,7 @@ func (w *Workspace) Snapshot(ctx context.Context, leftovers ...string) (tree str
 	generated := w.generated(leftovers)
 	var files, size int64
 	tooLarge := func() bool { return files > mostChangedFiles || size > mostChangedBytes }
-	tree, err = w.setup.project.repo.Snapshot(ctx, w.dir.repo(), w.commit, func(name string) bool {
+	tree, err = w.setup.project.repo.Snapshot(ctx, w.dir.repo(), w.commit, w.dir.index(), func(name string) bool {
 		if generated(name) || w.rewritten(name) && w.asSetUp(root, name) {
 			return true
 		}
@@ -78,7 +78,7 @@ func (w *Workspace) Leftovers(ctx context.Context) ([]string, error) {
 // changed lists the paths in f that differ from commit, ignored files aside. It stores nothing.
 func (p *Project) changed(ctx context.Context, f folder, commit string) (names []string, err error) {
 	sandbox.Tidy(f.repo())
-	_, err = p.repo.Snapshot(ctx, f.repo(), commit, func(name string) bool {
+	_, err = p.repo.Snapshot(ctx, f.repo(), commit, f.index(), func(name string) bool {
 		names = append(names, strings.TrimSuffix(name, "/"))
 		return true
 	})

@@ -24,32 +24,47 @@ type Workspace struct {
 
 // New returns a fresh workspace at commit, which may be a builder's.
 func (s *Setup) New(ctx context.Context, commit string) (*Workspace, error) {
-	dir, err := sandbox.NewDir(s.project.scratch, "")
-	if err != nil {
-		return nil, fmt.Errorf("making a workspace: %w", err)
+	w, err := s.draw(ctx, commit)
+	if err == nil {
+		err = w.assemble(ctx)
 	}
-	w := &Workspace{setup: s, dir: folder(dir), commit: commit}
-	if err := w.fill(ctx); err != nil {
-		w.Close()
+	if err != nil {
 		return nil, fmt.Errorf("making a workspace at %.7s: %w", commit, err)
 	}
 	return w, nil
 }
 
-func (w *Workspace) fill(ctx context.Context) error {
-	const staged = "made"
-	repo, from := w.setup.project.repo, w.setup.dir
-	steps, ctx := errgroup.WithContext(ctx)
-	steps.Go(func() error { return w.dir.checkout(ctx, repo, w.commit) })
-	if len(w.setup.product.Rewrote) > 0 {
-		steps.Go(func() error { return w.list(ctx) })
+// staged is where a workspace's copy of what set-up made waits to be moved into the
+// checkout. Copying it straight there could follow one of the commit's links.
+const staged = "made"
+
+// copy writes all the files of a workspace at commit. If it fails, they go with the project.
+func (s *Setup) copy(ctx context.Context, commit string) (*Workspace, error) {
+	dir, err := sandbox.NewDir(s.project.scratch, "")
+	if err != nil {
+		return nil, err
 	}
-	steps.Go(func() error { return copyTree(ctx, from.repo(), w.dir.join(staged)) })
+	w := &Workspace{setup: s, dir: folder(dir), commit: commit}
+	steps, ctx := errgroup.WithContext(ctx)
+	steps.Go(func() error { return s.project.repo.Checkout(ctx, commit, w.dir.repo()) })
+	steps.Go(func() error { return copyTree(ctx, s.dir.repo(), w.dir.join(staged)) })
 	steps.Go(func() error { return w.copyHome(ctx) })
 	if err := steps.Wait(); err != nil {
+		return nil, err
+	}
+	return w, nil
+}
+
+// assemble moves what set-up made into the checkout.
+func (w *Workspace) assemble(ctx context.Context) error {
+	if len(w.setup.product.Rewrote) > 0 {
+		if err := w.list(ctx); err != nil {
+			return err
+		}
+	}
+	if err := w.dir.release(ctx); err != nil {
 		return err
 	}
-	// Copying straight into the checkout could follow one of the commit's links.
 	root, err := os.OpenRoot(string(w.dir))
 	if err != nil {
 		return err
@@ -129,5 +144,5 @@ func (w *Workspace) Extract(ctx context.Context, name string) (*os.Root, error) 
 
 // Close deletes w in the background. [Project.Close] waits, and reports what could not be deleted.
 func (w *Workspace) Close() {
-	w.setup.project.removing.Go(func() { _ = sandbox.Remove(string(w.dir)) })
+	w.setup.project.background.Go(func() { _ = sandbox.Remove(string(w.dir)) })
 }

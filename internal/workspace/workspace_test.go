@@ -283,9 +283,9 @@ func TestReadOnlyTreeHasNoGitAndIsShared(t *testing.T) {
 	p := b.open(config.Config{})
 	left, leave := context.WithCancel(t.Context())
 	leave()
-	_, _ = p.ReadOnly(left, head)
-	dir := must(p.ReadOnly(t.Context(), head))(t)
-	if entries, _ := os.ReadDir(dir); len(entries) != 1 || entries[0].Name() != "app.js" || must(p.ReadOnly(t.Context(), head))(t) != dir {
+	_, _ = p.ReadOnly(left, head, head)
+	dir := must(p.ReadOnly(t.Context(), head, head))(t)
+	if entries, _ := os.ReadDir(dir); len(entries) != 1 || entries[0].Name() != "app.js" || must(p.ReadOnly(t.Context(), head, head))(t) != dir {
 		t.Errorf("%s holds %v", dir, entries)
 	}
 }
