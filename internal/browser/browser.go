@@ -48,12 +48,16 @@ type Browser struct {
 	// walled is set when our own network rules stand between pages and other hosts.
 	walled bool
 	stop   func()
+	spares chan spare
+	// busy says that there is work, so no more spares are readied.
+	busy func()
 }
 
 // answerWithin bounds calls that the browser answers without a page's help.
 const answerWithin = time.Minute
 
-// Start starts a browser, which the caller must close.
+// Start starts a browser, which the caller must close. Until it is given
+// work it readies tabs, so starting it early makes the first measurement cheaper.
 func Start(ctx context.Context, o Options) (*Browser, error) {
 	axe, err := os.ReadFile(o.Axe)
 	if err != nil {
@@ -78,7 +82,10 @@ func Start(ctx context.Context, o Options) (*Browser, error) {
 		return nil, fmt.Errorf("starting %s: %w", o.Path, err)
 	}
 	b.client = cdp.New().Start(wire)
+	idle, busy := context.WithCancel(ctx)
+	b.spares, b.busy = make(chan spare, mostSpares), busy
 	b.stop = sync.OnceFunc(func() {
+		busy()
 		wire.close()
 		stop()
 	})
@@ -86,6 +93,7 @@ func Start(ctx context.Context, o Options) (*Browser, error) {
 		b.Close()
 		return nil, errors.Join(fmt.Errorf("starting %s: %w", o.Path, err), direct.lastWords())
 	}
+	go b.openSpares(idle)
 	return b, nil
 }
 

@@ -87,6 +87,35 @@ func TestKeepingNoPicturesChangesNoResult(t *testing.T) {
 	}
 }
 
+func TestARehearsalLeavesNoTrace(t *testing.T) {
+	t.Parallel()
+	b, err := Start(t.Context(), options(t))
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer b.Close()
+	first := <-b.spares
+	rehearsed := <-first
+	if b.busy(); rehearsed == nil {
+		t.Fatal("the rehearsal failed")
+	}
+	app := pages{"/": `<button style="outline:0">A</button><script>document.write(history.length, innerWidth, document.referrer)</script>`}
+	site := routes("/")
+	site.Pictures = t.TempDir()
+	cold := measure(t, app, site)
+	first <- rehearsed
+	b.spares <- first
+	for range mostSpares {
+		if diff := cmp.Diff(cold, measureWith(t, b, app, site)); diff != "" {
+			t.Error(diff)
+		}
+		if rehearsed.life.Err() != nil {
+			return
+		}
+	}
+	t.Error("the rehearsed tab was never used")
+}
+
 func TestLoginAndSteps(t *testing.T) {
 	t.Parallel()
 	shop := pages{

@@ -85,7 +85,8 @@ func faultsOnlyIn(m, other run.Measurement, view run.View) (only []run.Fault) {
 
 func (c change) picture(dir string) (run.Comparison, error) {
 	page := extent(c.before).Union(extent(c.after))
-	changed, err := c.changedArea(dir)
+	was, is := &album{dir: dir, shots: c.before}, &album{dir: dir, shots: c.after}
+	changed, err := changedArea(was, is)
 	if err != nil {
 		return run.Comparison{}, err
 	}
@@ -105,11 +106,11 @@ func (c change) picture(dir string) (run.Comparison, error) {
 		fixed = nil
 	}
 
-	side := func(shots []run.Shot, mark func(*image.RGBA)) (run.Picture, error) {
-		if len(shots) == 0 {
+	side := func(tiles *album, mark func(*image.RGBA)) (run.Picture, error) {
+		if len(tiles.shots) == 0 {
 			return "", nil
 		}
-		img, err := assemble(dir, shots, area)
+		img, err := tiles.assemble(area)
 		if err != nil {
 			return "", err
 		}
@@ -120,10 +121,10 @@ func (c change) picture(dir string) (run.Comparison, error) {
 		return saveImage(dir, img)
 	}
 	result := run.Comparison{View: c.View, Area: run.BoxOf(area)}
-	if result.Before, err = side(c.before, func(img *image.RGBA) { outline(img, faultInk, fixed...) }); err != nil {
+	if result.Before, err = side(was, func(img *image.RGBA) { outline(img, faultInk, fixed...) }); err != nil {
 		return result, err
 	}
-	result.After, err = side(c.after, func(img *image.RGBA) {
+	result.After, err = side(is, func(img *image.RGBA) {
 		// A fixed element may have moved or grown, so it is the change around it that is marked.
 		if len(fixed) > 0 {
 			outline(img, fixedInk, cmp.Or(changed, gather(fixed)).Inset(-2))
@@ -133,27 +134,28 @@ func (c change) picture(dir string) (run.Comparison, error) {
 	return result, err
 }
 
-// changedArea compares tile with tile, so that no more than two are in memory.
-func (c change) changedArea(dir string) (changed image.Rectangle, err error) {
-	a, b := extent(c.before), extent(c.after)
+// changedArea compares tile with tile.
+func changedArea(before, after *album) (changed image.Rectangle, err error) {
+	a, b := extent(before.shots), extent(after.shots)
 	if a != b {
 		changed = a.Union(b)
 		changed.Min.Y = min(a.Max.Y, b.Max.Y)
 	}
 	var inside image.Rectangle
-	for i := range min(len(c.before), len(c.after)) {
-		if c.before[i].Picture == c.after[i].Picture {
+	// Upwards, so that the tiles left open are those that a crop most often shows.
+	for i := min(len(before.shots), len(after.shots)) - 1; i >= 0; i-- {
+		if before.shots[i].Picture == after.shots[i].Picture {
 			continue
 		}
-		was, err := load(dir, c.before[i].Picture)
+		was, err := before.tile(i)
 		if err != nil {
 			return changed, err
 		}
-		is, err := load(dir, c.after[i].Picture)
+		is, err := after.tile(i)
 		if err != nil {
 			return changed, err
 		}
-		inside = inside.Union(difference(was, is, is.Rect).Add(c.after[i].Area.Rect().Min))
+		inside = inside.Union(difference(was, is, is.Rect).Add(after.shots[i].Area.Rect().Min))
 	}
 	return cmp.Or(inside, changed), nil
 }

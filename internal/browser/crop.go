@@ -21,8 +21,6 @@ var (
 	faultInk  = color.RGBA{0xE5, 0x1A, 0x3C, 0xFF}
 	fixedInk  = color.RGBA{0x1A, 0x9F, 0x4B, 0xFF}
 	changeInk = color.RGBA{0x1F, 0x6F, 0xEB, 0xFF}
-	// pastTheEnd fills the part of a crop that the shorter page does not reach.
-	pastTheEnd = color.RGBA{0xE6, 0xE8, 0xEB, 0xFF}
 )
 
 // Crop returns the part of a picture around b, which is in that picture's own pixels, with b outlined.
@@ -63,23 +61,6 @@ func frame(subject, page image.Rectangle) image.Rectangle {
 	r.Min.X, r.Max.X = span(r.Min.X, r.Max.X, leastCropWidth, page.Max.X)
 	r.Min.Y, r.Max.Y = span(r.Min.Y, r.Max.Y, leastCropTall, page.Max.Y)
 	return r
-}
-
-// assemble draws an area of a page from the tiles that show it.
-func assemble(dir string, shots []run.Shot, area image.Rectangle) (*image.RGBA, error) {
-	img := image.NewRGBA(area)
-	draw.Draw(img, area, image.NewUniform(pastTheEnd), image.Point{}, draw.Src)
-	for _, s := range shots {
-		if !s.Area.Rect().Overlaps(area) {
-			continue
-		}
-		tile, err := load(dir, s.Picture)
-		if err != nil {
-			return nil, err
-		}
-		draw.Draw(img, s.Area.Rect(), tile, image.Point{}, draw.Src)
-	}
-	return img, nil
 }
 
 // outline rings boxes just outside their edges, with a white rim so that the ring shows on any background.

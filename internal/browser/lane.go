@@ -61,7 +61,7 @@ func (l *lane) with(ctx context.Context, v *visit, work func(context.Context, ca
 	}
 	fresh := l.tab == nil
 	if fresh {
-		if l.tab, err = l.browser.newTab(ctx); err != nil {
+		if l.tab, err = l.browser.takeTab(ctx); err != nil {
 			return fmt.Errorf("opening a tab: %w", err)
 		}
 	}

@@ -82,7 +82,7 @@ func (b *Browser) Measure(ctx context.Context, site Site) (run.Measurement, erro
 	}
 	// A tab that keeps its size is spared laying the last page out again.
 	slices.SortStableFunc(together, func(a, b *visit) int { return cmp.Compare(a.Viewport, b.Viewport) })
-	lanes := min(runtime.GOMAXPROCS(0)+1, mostLanes)
+	lanes := laneCount()
 	if len(site.Web.Login) > 0 {
 		lanes = 1
 	}
@@ -105,6 +105,8 @@ func (b *Browser) Measure(ctx context.Context, site Site) (run.Measurement, erro
 
 // mostLanes bounds the tabs open at once, and with them memory.
 const mostLanes = 6
+
+func laneCount() int { return min(runtime.GOMAXPROCS(0)+1, mostLanes) }
 
 func (b *Browser) tour(ctx context.Context, site Site, visits []*visit, lanes int, finished func(*visit)) error {
 	queue := make(chan *visit, len(visits))

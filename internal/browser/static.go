@@ -38,6 +38,10 @@ func Static(root *os.Root) http.Handler {
 				return
 			}
 			if f, err := root.Open(candidate[1:]); err == nil {
+				if !wantsPage(r) {
+					// Every view loads the same scripts and styles, and no tab outlives its measurement.
+					w.Header().Set("Cache-Control", "max-age=3600")
+				}
 				http.ServeContent(w, r, candidate, info.ModTime(), f)
 				_ = f.Close()
 				return

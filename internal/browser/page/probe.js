@@ -50,12 +50,15 @@ function hitArea(target, anchor, size, covers) {
   const points = target.rects.slice(0, 4).flatMap((r) => {
     const along = (/** @type {number} */ from, /** @type {number} */ to) => [0, 0.25, 0.5, 0.75, 1].map((f) => from + f * (to - 1 - from));
     return along(r.left, r.right).flatMap((x) => along(r.top, r.bottom).map((y) => ({ x, y })));
-  }).filter(({ x, y }) => hits(x, y));
-  if (!points.length) return { roomy: false };
+  });
+  /** @type {Map<object, boolean>} */
+  const tried = new Map();
+  const isHit = (/** @type {{x: number, y: number}} */ p) => tried.get(p) ?? tried.set(p, hits(p.x, p.y)).get(p);
+  if (!points.some(isHit)) return { roomy: false };
 
   /** Walks from the outermost point that hit, until the hits or the target's boxes end. */
   const edge = (/** @type {"x" | "y"} */ axis, /** @type {1 | -1} */ step, /** @type {number} */ limit) => {
-    const at = { ...points.reduce((a, b) => ((b[axis] - a[axis]) * step > 0 ? b : a)) };
+    const at = { ...points[0], ...points.toSorted((a, b) => (b[axis] - a[axis]) * step).find(isHit) };
     while ((limit - at[axis]) * step >= 1) {
       at[axis] += step;
       if (!hits(at.x, at.y)) return step > 0 ? at[axis] : at[axis] + 1;
