@@ -10,7 +10,7 @@ import (
 // layers lists the packages from the top down. Each may import only those after it.
 var layers = strings.Fields(`
 	gauntlet app action cli event publish calibrate loop debate judge agent gate workspace
-	browser workbench report meter toolbox starter fence run config sandbox github git memo`)
+	browser workbench report meter toolbox starter fence run config sandbox github git memo wait`)
 
 // owners names the one package that may import each of these libraries.
 var owners = map[string]string{

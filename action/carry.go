@@ -11,6 +11,7 @@ import (
 	"gauntlet/internal/github"
 	"gauntlet/internal/report"
 	"gauntlet/internal/run"
+	"gauntlet/internal/wait"
 	"gauntlet/internal/workbench"
 )
 
@@ -67,10 +68,8 @@ func do(ctx context.Context, h *event.Handler, req event.Request) (event.Outcome
 			outcome.Markdown = report.Reply("Another job, or the App, is already doing this.")
 			return outcome, nil
 		}
-		select {
-		case <-ctx.Done():
-			return outcome, ctx.Err()
-		case <-time.After(min(max(time.Until(busy.Until), time.Second), 5*time.Second)):
+		if err := wait.For(ctx, min(max(time.Until(busy.Until), time.Second), 5*time.Second)); err != nil {
+			return outcome, err
 		}
 	}
 }

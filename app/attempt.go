@@ -68,6 +68,8 @@ func (q *queue) attempt(ctx context.Context, job *rivertype.JobRow, req event.Re
 			return river.JobSnooze(0)
 		}
 		defer q.shares.give(req.Repo)
+	} else {
+		defer q.stamp(ctx, job)()
 	}
 	log := about(q.log, req)
 	deaths := job.Attempt - 1 - len(job.Errors)

@@ -30,6 +30,9 @@ const (
 	quickWorkers = 32
 )
 
+// retention outlasts the days in which GitHub can repeat a delivery, since the finished job is what has the repeat dropped.
+const retention = redeliveryWindow + 24*time.Hour
+
 // A queue is this worker's part in the jobs that all workers share.
 type queue struct {
 	db       *database
@@ -37,6 +40,7 @@ type queue struct {
 	inbox    inbox
 	worker   string
 	patience time.Duration
+	lease    time.Duration
 	handlers handlers
 	log      *slog.Logger
 	metrics  *metrics
@@ -44,7 +48,7 @@ type queue struct {
 }
 
 func newQueue(db *database, s settings, worker string, h handlers, log *slog.Logger, m *metrics) (*queue, error) {
-	q := &queue{db: db, worker: worker, patience: s.Patience, handlers: h, log: log, metrics: m, shares: shares{held: map[string]int{}}}
+	q := &queue{db: db, worker: worker, patience: s.Patience, lease: s.Operator.LockLease, handlers: h, log: log, metrics: m, shares: shares{held: map[string]int{}}}
 	workers := river.NewWorkers()
 	addWorker(workers, q, q.arrive)
 	addWorker(workers, q, q.round)
@@ -56,8 +60,9 @@ func newQueue(db *database, s settings, worker string, h handlers, log *slog.Log
 		Queues:        map[string]river.QueueConfig{quickQueue: {MaxWorkers: quickWorkers}, longQueue: {MaxWorkers: s.Rounds}},
 		FetchCooldown: 50 * time.Millisecond, FetchPollInterval: 250 * time.Millisecond,
 		MaxAttempts: maxAttempts,
-		// A finished job is what makes a repeat of its delivery be dropped, and GitHub can repeat one for three days.
-		CompletedJobRetentionPeriod: redeliveryWindow + 24*time.Hour,
+		// For a quick job that this worker took and never heard of, as when the database's answer was cut off.
+		RescueStuckJobsAfter:        5 * time.Minute,
+		CompletedJobRetentionPeriod: retention, DiscardedJobRetentionPeriod: retention,
 	})
 	if err != nil {
 		return nil, fmt.Errorf("preparing the queue: %w", err)

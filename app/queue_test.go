@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/riverqueue/river"
 	"golang.org/x/sync/errgroup"
 
 	"gauntlet/internal/event"
@@ -181,11 +182,12 @@ func TestADeadWorkersJobsAreTakenOver(t *testing.T) {
 	}{
 		{"a round, by a restart, at once", "dead", "GAUNTLET_WATCHDOG=1h", run.Start},
 		{"a round, by a stand-in", "other", hurried, run.Start},
+		{"a debate, by a stand-in", "other", "GAUNTLET_WATCHDOG=3s", event.Debate},
 		{"a quick job, after its timeout", "other", hurried, run.Stop},
 	} {
 		t.Run(story.name, func(t *testing.T) {
 			onBoth(t, func(t *testing.T, database string) {
-				c := newCrew(t, database, story.watchdog)
+				c := newCrew(t, database, story.watchdog, "GAUNTLET_LOCK_LEASE=4s")
 				c.abandon(c.hire("dead"), story.verb, "a1")
 				heir := c.hire(story.heir)
 				c.start(heir)
@@ -207,29 +209,45 @@ func TestARequestThatKillsWorkersIsGivenUp(t *testing.T) {
 	c.want("", "failed a1: the server stopped 10 times while working on it")
 }
 
-func TestALivingWorkerKeepsItsRound(t *testing.T) {
+func TestALivingWorkerKeepsItsWork(t *testing.T) {
 	onBoth(t, func(t *testing.T, database string) {
-		c := newCrew(t, database, hurried)
+		c := newCrew(t, database, hurried, "GAUNTLET_LOCK_LEASE=1h", "GAUNTLET_CONCURRENT_ROUNDS=2")
 		hold, release := holding(event.Request.Long)
-		var locked atomic.Bool
 		c.do = func(ctx context.Context, req event.Request) error {
-			if locked.Swap(true) {
+			if len(c.seen("do "+req.ID)) > 1 {
 				return &workbench.Busy{Holder: "the round", Until: time.Now()}
 			}
 			return hold(ctx, req)
 		}
-		living := c.hire("living")
-		c.start(living)
-		c.ask(living, run.Start, "a1")
+		// It is as good as cut off from the database: its first stamp is due in ten minutes. Its two places are then full.
+		mute := c.hire("mute")
+		mute.patience = time.Hour
+		c.start(mute)
+		c.ask(mute, run.Land, "a1")
+		c.ask(mute, run.Start, "b1")
 		c.await("do a1")
+		c.await("do b1")
 		c.start(c.hire("watching"))
-		await(t, "a stand-in to keep asking", func() bool { return len(c.seen("do a1")) > 3 })
-		if n := c.count(living, "CAST(args ->> 'for' AS BIGINT) IN (SELECT id FROM river_job WHERE kind = 'round')"); n != 1 {
-			t.Errorf("the round has %d stand-ins, want 1", n)
-		}
+		await(t, "the round's stand-in to keep asking", func() bool { return len(c.seen("do b1")) > 3 })
+		c.want("do a1", "")
 		release()
-		c.settle(living)
-		c.want("done ", "a1")
+		c.settle(mute)
+		c.want("done b1", "")
+	})
+}
+
+func TestAJobIsStampedWhileItIsWorkedOn(t *testing.T) {
+	onBoth(t, func(t *testing.T, database string) {
+		c := newCrew(t, database, hurried)
+		c.do, _ = holding(event.Request.Long)
+		q := c.hire("one")
+		c.start(q)
+		c.ask(q, event.Debate, "a1")
+		c.await("do a1")
+		await(t, "an old job that is not silent", func() bool {
+			job := must(q.river.JobList(t.Context(), river.NewJobListParams().Kinds("round"))).Jobs[0]
+			return time.Since(*job.AttemptedAt) > q.patience && !q.silent(job)
+		})
 	})
 }
 

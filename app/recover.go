@@ -8,6 +8,7 @@ import (
 
 	"gauntlet/internal/event"
 	"gauntlet/internal/github"
+	"gauntlet/internal/wait"
 	"gauntlet/internal/workbench"
 )
 
@@ -22,20 +23,18 @@ const (
 func (s *server) recoverDeliveries(ctx context.Context) {
 	since := time.Now().Add(-redeliveryWindow)
 	for {
-		began, wait := time.Now(), s.Recovery
+		began, pause := time.Now(), s.Recovery
 		if err := s.redeliver(ctx, since); err == nil {
 			since = began.Add(-listingLag)
 		} else if ctx.Err() == nil {
 			s.log.Warn("looking for missed deliveries", "error", err)
 			// A server that lacks the call would only say so again.
 			if !github.Refused(err) {
-				wait = min(wait, s.Patience)
+				pause = min(pause, s.Patience)
 			}
 		}
-		select {
-		case <-ctx.Done():
+		if wait.For(ctx, pause) != nil {
 			return
-		case <-time.After(wait):
 		}
 	}
 }
@@ -44,10 +43,8 @@ func (s *server) recoverDeliveries(ctx context.Context) {
 func (s *server) sweep(ctx context.Context) {
 	for {
 		workbench.Sweep(s.Operator.CacheDir)
-		select {
-		case <-ctx.Done():
+		if wait.For(ctx, s.Recovery) != nil {
 			return
-		case <-time.After(s.Recovery):
 		}
 	}
 }

@@ -29,7 +29,7 @@ type settings struct {
 	LogLevel      slog.Level `env:"GAUNTLET_LOG_LEVEL"`
 	// Rounds is how many long requests this worker carries out at once.
 	Rounds int `env:"GAUNTLET_CONCURRENT_ROUNDS" envDefault:"4"`
-	// Patience is how long a job may run before the watchdog doubts its worker. Pauses between tries scale with it.
+	// Patience is how long a job may show no sign of life before the watchdog doubts its worker. Pauses between tries scale with it.
 	Patience time.Duration `env:"GAUNTLET_WATCHDOG" envDefault:"30s"`
 	// Recovery is the time between looks for missed deliveries.
 	Recovery time.Duration `env:"GAUNTLET_RECOVER_EVERY" envDefault:"5m"`

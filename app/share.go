@@ -4,6 +4,8 @@ import (
 	"context"
 	"sync"
 	"time"
+
+	"gauntlet/internal/wait"
 )
 
 // quickShare is how many quick workers one repository can hold, as it would while GitHub limits its rate.
@@ -45,8 +47,8 @@ func (q *queue) takeShare(ctx context.Context, repo string) bool {
 	if err != nil && ctx.Err() == nil {
 		q.log.Warn("putting a busy repository's jobs last", "repo", repo, "error", err)
 	}
-	for end := time.Now().Add(min(time.Second, q.patience/10)); ctx.Err() == nil && time.Now().Before(end); {
-		if time.Sleep(50 * time.Millisecond); q.shares.take(repo) {
+	for end := time.Now().Add(min(time.Second, q.patience/10)); time.Now().Before(end) && wait.For(ctx, 50*time.Millisecond) == nil; {
+		if q.shares.take(repo) {
 			return true
 		}
 	}

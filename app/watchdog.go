@@ -5,12 +5,13 @@ import (
 	"encoding/json"
 	"errors"
 	"strconv"
+	"sync"
 	"time"
 
 	"github.com/riverqueue/river"
 	"github.com/riverqueue/river/rivertype"
 
-	"gauntlet/internal/run"
+	"gauntlet/internal/wait"
 	"gauntlet/internal/workbench"
 )
 
@@ -18,7 +19,7 @@ import (
 //
 //   - A worker that starts in a seat knows that the seat's last holder is gone.
 //   - A quick job that is past its timeout is not running.
-//   - For another worker's round, only the branch's lock can say. A stand-in asks it.
+//   - A long job is stamped while it is worked on. One whose stamps have ended gets a stand-in.
 
 // releaseOwn puts back in the queue what this worker was doing when it last died.
 func (q *queue) releaseOwn(ctx context.Context) error {
@@ -32,36 +33,45 @@ func (q *queue) releaseOwn(ctx context.Context) error {
 
 // watch looks after the queue until ctx ends. Every worker does, so none has to be elected.
 func (q *queue) watch(ctx context.Context) {
-	tick := time.NewTicker(q.patience / 6)
-	defer tick.Stop()
 	for {
 		err := errors.Join(q.eachRunning(ctx, func(job *rivertype.JobRow) error { return q.inspect(ctx, job) }), q.advance(ctx), q.measure(ctx))
 		if err != nil && ctx.Err() == nil {
 			q.log.Error("watching the queue", "error", err)
 		}
-		select {
-		case <-ctx.Done():
+		if wait.For(ctx, q.patience/6) != nil {
 			return
-		case <-tick.C:
 		}
 	}
 }
 
+// stamp writes the time on a long job until stop is called.
+func (q *queue) stamp(ctx context.Context, job *rivertype.JobRow) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	var stamping sync.WaitGroup
+	stamping.Go(func() {
+		for wait.For(ctx, q.patience/6) == nil {
+			// A failure is the database's, which the watch reports.
+			_, _ = q.river.JobUpdate(ctx, job.ID, &river.JobUpdateParams{Output: time.Now()})
+		}
+	})
+	return func() { cancel(); stamping.Wait() }
+}
+
+// silent reports whether a running long job has gone without a stamp for too long.
+func (q *queue) silent(job *rivertype.JobRow) bool {
+	var stamped time.Time
+	_ = json.Unmarshal(job.Output(), &stamped) // It may have none yet.
+	return min(time.Since(stamped), time.Since(*job.AttemptedAt)) > q.patience
+}
+
 func (q *queue) inspect(ctx context.Context, job *rivertype.JobRow) error {
-	age := time.Since(*job.AttemptedAt)
 	switch {
-	case q.owns(job):
-		return nil
-	case age > q.timeout(job)+q.patience/6:
+	case !q.owns(job) && time.Since(*job.AttemptedAt) > q.timeout(job)+q.patience/6:
 		return q.release(ctx, job)
-	case job.Queue == longQueue && age > q.patience:
+	case job.Queue == longQueue && q.silent(job):
 		var t task
 		if err := json.Unmarshal(job.EncodedArgs, &t); err != nil {
 			return err
-		}
-		// Only a round is known by its lock. Any other request, repeated too soon, might be answered or paid for twice.
-		if verb := t.Request.Verb; verb != run.Start && verb != run.Continue && age < 60*q.patience {
-			return nil
 		}
 		t.Key = strconv.FormatInt(job.ID, 10)
 		_, err := q.river.Insert(ctx, standInJob{t, job.ID}, nil)
@@ -70,8 +80,8 @@ func (q *queue) inspect(ctx context.Context, job *rivertype.JobRow) error {
 	return nil
 }
 
-// A standInJob repeats the request of a round that is running elsewhere. While that worker
-// lives it meets the lock, and asks again when the lock would lapse. Otherwise it resumes the round.
+// A standInJob repeats the request of a long job that has fallen silent. If that worker is only cut off from
+// the database, the stand-in meets its lock, and asks again when the lock would lapse. Otherwise it resumes the work.
 type standInJob struct {
 	task
 	For int64 `json:"for"`
@@ -89,10 +99,11 @@ func (q *queue) standIn(ctx context.Context, h handler, job *river.Job[standInJo
 	switch {
 	case errors.Is(err, rivertype.ErrNotFound):
 		return nil
-	case err != nil || round.State != rivertype.JobStateRunning:
+	case err != nil || round.State != rivertype.JobStateRunning || !q.silent(round):
 		return err
-	case q.owns(round):
-		return river.JobSnooze(q.patience)
+	case !job.Args.Request.Buys() && time.Since(job.CreatedAt) < q.lease-q.patience:
+		// Only a round knows its own lock. Any other request would be refused by it, or answered twice.
+		return river.JobSnooze(q.patience / 6)
 	}
 	err = q.do(ctx, h, job.Args.Request)
 	if busy, ok := errors.AsType[*workbench.Busy](err); ok {

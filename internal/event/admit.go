@@ -69,7 +69,7 @@ func (j *job) admitCommand(ctx context.Context) (bool, error) {
 	case j.req.Verb == run.Dismiss:
 		j.req.Text = naming(asked.Findings()[j.req.Thread], j.req.Text)
 	}
-	if j.req.OnIssue || !j.req.buys() {
+	if j.req.OnIssue || !j.req.Buys() {
 		return true, nil
 	}
 	return j.pin(ctx)

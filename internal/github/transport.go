@@ -9,6 +9,8 @@ import (
 	"regexp"
 	"strconv"
 	"time"
+
+	"gauntlet/internal/wait"
 )
 
 // ErrRateLimited is a call that GitHub still refused for its rate after every wait it asked for.
@@ -57,18 +59,18 @@ func (p patient) RoundTrip(req *http.Request) (*http.Response, error) {
 		}
 		resp, body, err := p.send(req, token)
 		last := try == maxTries-1
-		var wait time.Duration
+		var pause time.Duration
 		switch {
 		case err != nil || resp.StatusCode >= 500 && resp.StatusCode != http.StatusNotImplemented:
 			if !harmless || last {
 				return resp, err
 			}
-			wait = firstPause << try
+			pause = firstPause << try
 		case limited(resp, body):
 			if last {
 				return nil, ErrRateLimited
 			}
-			wait = min(limitWait(resp.Header, try), maxWait)
+			pause = min(limitWait(resp.Header, try), maxWait)
 		case resp.StatusCode == http.StatusUnauthorized && !renewed && !last && p.tokens.discard(token):
 			renewed = true
 		default:
@@ -77,10 +79,8 @@ func (p patient) RoundTrip(req *http.Request) (*http.Response, error) {
 			resp.Header.Del("X-RateLimit-Reset")
 			return resp, nil
 		}
-		select {
-		case <-ctx.Done():
-			return nil, ctx.Err()
-		case <-time.After(wait):
+		if err := wait.For(ctx, pause); err != nil {
+			return nil, err
 		}
 	}
 }

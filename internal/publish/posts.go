@@ -9,6 +9,7 @@ import (
 
 	"gauntlet/internal/github"
 	"gauntlet/internal/run"
+	"gauntlet/internal/wait"
 )
 
 // Posts are the comments or the reviews of a pull request at one moment, oldest first.
@@ -138,7 +139,7 @@ func once(ctx context.Context, write func() error, there func() (bool, error)) e
 		if !github.Unsure(err) {
 			return err
 		}
-		if err := pause(ctx, time.Duration(try)*settle); err != nil {
+		if err := wait.For(ctx, time.Duration(try)*settle); err != nil {
 			return err
 		}
 		if made, err := there(); made || err != nil {
@@ -147,14 +148,5 @@ func once(ctx context.Context, write func() error, there func() (bool, error)) e
 		if try == maxTries {
 			return err
 		}
-	}
-}
-
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"gauntlet/internal/github"
 	"gauntlet/internal/report"
 	"gauntlet/internal/run"
+	"gauntlet/internal/wait"
 	"gauntlet/internal/workbench"
 )
 
@@ -85,7 +86,7 @@ func (p *Publisher) Follow(ctx context.Context) (show func(workbench.Record), st
 					p.Log.WarnContext(ctx, "progress was not shown", "error", err)
 				}
 			})
-			if pause(ctx, gap) != nil {
+			if wait.For(ctx, gap) != nil {
 				return
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"gauntlet/internal/github"
 	"gauntlet/internal/report"
 	"gauntlet/internal/run"
+	"gauntlet/internal/wait"
 	"gauntlet/internal/workbench"
 )
 
@@ -110,7 +111,7 @@ func (p *Publisher) submit(ctx context.Context, d draft, commit string, patience
 		}
 		if time.Now().After(patience) || !p.lagging(ctx, commit, refusal) {
 			forms = forms[1:]
-		} else if err := pause(ctx, time.Second); err != nil {
+		} else if err := wait.For(ctx, time.Second); err != nil {
 			return err
 		}
 	}
