@@ -38,8 +38,8 @@ var (
 type arrivalJob struct{ task }
 
 func newArrival(req event.Request, delivery string) arrivalJob {
-	t := newTask(req)
-	// With no comment to go by, only the delivery tells a second press of a button from a repeat of the first.
+	t := newTask(req.In(delivery))
+	// A label that is put on twice in one second has one ID, until Admit has read its history.
 	if req.Comment == 0 {
 		t.Key += " " + delivery
 	}

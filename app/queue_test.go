@@ -111,7 +111,9 @@ func TestASecondPressOfAButtonIsNoRepeat(t *testing.T) {
 		}
 		c.settle(q)
 	}
-	c.want("do ", "button", "button")
+	if ids := c.seen("do "); len(ids) != 2 || ids[0] == ids[1] {
+		t.Errorf("did %q, want two requests with an ID each", ids)
+	}
 }
 
 func TestFailureEndsInOneReply(t *testing.T) {

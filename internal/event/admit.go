@@ -52,19 +52,15 @@ func (j *job) admitCommand(ctx context.Context) (bool, error) {
 			return false, err
 		}
 	}
-	talk, err := j.pub.Conversation(ctx)
-	asked := talk
-	if err == nil && j.req.Thread != 0 {
-		asked, err = j.pub.Notes(ctx)
-	}
-	// What was refused once is not granted on a redelivery. A button has no ID for each press, but names its round.
-	if err != nil || asked.Has(j.answerKey()) && j.req.Via != ViaButton {
+	talk, asked, err := j.posts(ctx)
+	// What was refused once is not granted on a redelivery.
+	if err != nil || asked.Has(j.answerKey()) {
 		return false, err
 	}
 	switch {
 	case j.req.Via == ViaTick:
 		return slices.ContainsFunc(talk.All, func(c github.Comment) bool { return c.ID == j.req.Comment && c.Author.Login == j.Repo.Login }), nil
-	case j.req.Verb == run.Continue && j.req.Via != ViaButton:
+	case j.req.Buys() && j.req.Via != ViaButton:
 		j.req.Seen = newestReport(talk, j.req)
 	case j.req.Verb == run.Dismiss:
 		j.req.Text = naming(asked.Findings()[j.req.Thread], j.req.Text)
@@ -73,6 +69,16 @@ func (j *job) admitCommand(ctx context.Context) (bool, error) {
 		return true, nil
 	}
 	return j.pin(ctx)
+}
+
+// posts reads the conversation, and the posts among which the request is answered.
+func (j *job) posts(ctx context.Context) (talk, asked publish.Posts, err error) {
+	talk, err = j.pub.Conversation(ctx)
+	if err != nil || j.req.Thread == 0 {
+		return talk, talk, err
+	}
+	asked, err = j.pub.Notes(ctx)
+	return talk, asked, err
 }
 
 // react shows at once that a comment was heard. Without the permission for that, the answer will do.
@@ -123,22 +129,25 @@ func (j *job) turnAway(ctx context.Context) error {
 // identifyLabel names the request after the entry that the label left in the pull request's
 // history. It reports false if someone else has put the label on since: that has its own event.
 func (j *job) identifyLabel(ctx context.Context) (bool, error) {
-	history, err := j.Repo.History(ctx, j.req.Number)
-	if err != nil && !github.Refused(err) {
-		return false, err
-	}
+	history, err := j.labelHistory(ctx)
 	// Where the history is closed to us, or has not caught up, the ID from the payload stands.
-	for _, change := range slices.Backward(history) {
-		if !strings.EqualFold(change.Label.Name, Label) {
-			continue
-		}
-		if change.Event != "labeled" {
-			break
-		}
-		j.req.ID, j.req.At = fmt.Sprintf("label-%d", change.ID), change.At
-		return change.Actor.Login == j.req.By || change.Actor.Login == "", nil
+	if len(history) == 0 || history[len(history)-1].Event != "labeled" {
+		return err == nil, err
 	}
-	return true, nil
+	change := history[len(history)-1]
+	j.req.ID, j.req.At = requestID(ViaLabel, change.ID), change.At
+	return change.Actor.Login == j.req.By || change.Actor.Login == "", nil
+}
+
+// labelHistory returns each time that the label was put on or taken off, oldest first, as far as GitHub will say.
+func (j *job) labelHistory(ctx context.Context) ([]github.Change, error) {
+	history, err := j.Repo.History(ctx, j.req.Number)
+	if github.Refused(err) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(history, func(c github.Change) bool { return !strings.EqualFold(c.Label.Name, Label) }), nil
 }
 
 // pin reads the pull request as it is now and, for a fork, fixes the commit that the writer vouched for.
@@ -152,25 +161,6 @@ func (j *job) pin(ctx context.Context) (bool, error) {
 		j.req.Head = pull.Head.SHA
 	}
 	return true, nil
-}
-
-// precedes reports whether the request was made before c was posted.
-func (r Request) precedes(c github.Comment) bool {
-	if r.Via == ViaComment {
-		return c.ID > r.Comment // Times are to the second, and IDs are in order.
-	}
-	return !r.At.IsZero() && c.Created.After(r.At)
-}
-
-// newestReport returns the newest round whose report was there when r was made or, for the zero Request, is there now.
-func newestReport(talk publish.Posts, r Request) run.Mark {
-	var newest run.Mark
-	for m, c := range talk.Reports() {
-		if !r.precedes(c) && (m.Run > newest.Run || m.Run == newest.Run && m.Round > newest.Round) {
-			newest = m
-		}
-	}
-	return newest
 }
 
 // naming makes the text of a dismiss name the finding whose thread it is in, unless it names one itself.

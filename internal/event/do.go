@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strings"
 
+	"gauntlet/internal/github"
 	"gauntlet/internal/loop"
 	"gauntlet/internal/report"
 	"gauntlet/internal/run"
@@ -49,30 +50,29 @@ func (j *job) command(ctx context.Context) (Outcome, error) {
 	if err != nil {
 		return Outcome{}, err
 	}
-	c := run.Command{Verb: j.req.Verb, Text: j.req.Text, By: j.req.By, Door: j.Repo.Login, ID: j.req.ID}
-	if c.Verb == run.Continue {
-		c.Seen = &j.req.Seen
+	objection, err := j.objection(ctx, pull)
+	if err != nil {
+		return Outcome{}, err
+	}
+	c := j.order()
+	if objection != nil {
+		// It does not apply to a request that is only being delivered again.
+		now, err := j.look(ctx, pull)
+		if err != nil {
+			return Outcome{}, err
+		}
+		if !now.Repeats(c) {
+			return j.conclude(ctx, now, objection)
+		}
 	}
 	show, stop := j.pub.Follow(ctx)
 	defer stop()
 	l := j.loop(pull)
 	l.Progress = show
-
-	objection, err := j.objection(ctx, pull)
-	if err != nil {
-		return Outcome{}, err
-	}
-	if objection != nil {
-		// It does not apply to a request that is only being delivered again.
-		look, err := l.Do(ctx, run.Command{Verb: run.Show, Door: c.Door})
-		if err != nil && !errors.As(err, new(*run.Refusal)) {
-			return Outcome{}, err
-		}
-		if !look.Repeats(c) {
-			return j.conclude(ctx, look, objection)
-		}
-	}
 	result, err := l.Do(ctx, c)
+	if err == nil && objection == nil && j.withdrawn(result) {
+		result, err = j.refuseAgain(ctx, l, result)
+	}
 	refusal, refused := errors.AsType[*run.Refusal](err)
 	if err != nil && !refused {
 		return Outcome{Summary: result.Summary()}, err
@@ -81,6 +81,46 @@ func (j *job) command(ctx context.Context) (Outcome, error) {
 		return Outcome{Summary: result.Summary()}, err
 	}
 	return j.conclude(ctx, result, refusal)
+}
+
+// order is the request as the loop takes it.
+func (j *job) order() run.Command {
+	c := run.Command{Verb: j.req.Verb, Text: j.req.Text, By: j.req.By, Door: j.Repo.Login, ID: j.req.ID}
+	if c.Verb == run.Continue {
+		c.Seen = &j.req.Seen
+	}
+	return c
+}
+
+// look returns the run as it stands, which is the zero Run if there is none.
+func (j *job) look(ctx context.Context, pull github.Pull) (loop.Result, error) {
+	now, err := j.loop(pull).Do(ctx, run.Command{Verb: run.Show, Door: j.Repo.Login})
+	if errors.As(err, new(*run.Refusal)) {
+		return now, nil
+	}
+	return now, err
+}
+
+// withdrawn reports whether a request for a round was obeyed and left the run where its asker saw it, as a refusal at the baseline does.
+func (j *job) withdrawn(r loop.Result) bool {
+	switch j.req.Verb {
+	case run.Start:
+		// Where a record was deleted, a new run has an old one's mark, so the time is checked too.
+		return r.State == run.Refused || r.Final() && r.Mark() == j.req.Seen && r.Round().Started.Before(j.req.At)
+	case run.Continue:
+		return r.State == run.Waiting && r.Mark() == j.req.Seen
+	}
+	return false
+}
+
+// refuseAgain repeats a withdrawn request if its refusal was never posted. The record does not keep one, and a baseline costs no tokens.
+func (j *job) refuseAgain(ctx context.Context, l *loop.Loop, was loop.Result) (loop.Result, error) {
+	if _, asked, err := j.posts(ctx); err != nil || asked.FromBot(j.answerKey()) {
+		return was, err
+	}
+	c := j.order()
+	c.ID += fmt.Sprint("/", len(was.Obeyed))
+	return l.Do(ctx, c)
 }
 
 // conclude answers whoever asked, if the round's report does not.

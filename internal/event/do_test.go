@@ -88,6 +88,15 @@ func TestButtonsLandSignedWorkAndStop(t *testing.T) {
 	s.refused(s.say("/gauntlet continue"), "Read the report")
 	s.equal("reports", len(s.posts("report/")), 1)
 
+	s.pull.Close(hub.Writer)
+	answers := len(s.posts("answer/"))
+	for range 2 {
+		press := s.press(s.pull.Click(hub.Writer, "Continue"))
+		s.refused(s.do(s.app, press), "is closed")
+		s.do(s.app, press)
+	}
+	s.equal("answers to two presses", len(s.posts("answer/"))-answers, 2)
+
 	s.equal("state", s.deliver(s.app, s.pull.Click(hub.Writer, "Stop")).Summary.State, run.Stopped)
 	checks := s.pull.CheckRuns()
 	s.equal("check", checks[len(checks)-1].Conclusion, "cancelled")

@@ -12,6 +12,8 @@ import (
 // objection returns what stands against the request that only GitHub knows of, or nil.
 func (j *job) objection(ctx context.Context, pull github.Pull) (*run.Refusal, error) {
 	switch {
+	case j.req.Verb == run.Stop:
+		return j.lateStop(ctx, pull)
 	case !j.req.Long():
 		return nil, nil
 	case !pull.Open():
@@ -20,22 +22,20 @@ func (j *job) objection(ctx context.Context, pull github.Pull) (*run.Refusal, er
 		return &run.Refusal{Why: "The fork that this pull request came from has been deleted.", Cure: "Open a new pull request from a branch that exists."}, nil
 	case j.req.Buys() && pull.Fork() && j.req.Head != pull.Head.SHA:
 		return &run.Refusal{Why: "The fork has been pushed to since this was asked.", Cure: "Read the new commits, then ask again.", Try: j.req.Verb}, nil
-	case j.req.Verb == run.Start:
-		return j.overtaken(ctx, pull)
+	case j.req.Verb == run.Continue:
+		return nil, nil // The loop holds it to the report that it saw.
 	}
-	return nil, nil
+	return j.overtaken(ctx, pull)
 }
 
-// overtaken refuses a start that was typed during a round that has since ended, or that was called off while it waited.
+// overtaken refuses a start, a land or an undo that a round's report has followed, and a start that was called off while it waited.
 func (j *job) overtaken(ctx context.Context, pull github.Pull) (*run.Refusal, error) {
 	talk, err := j.pub.Conversation(ctx)
 	if err != nil {
 		return nil, err
 	}
-	for m, c := range talk.Reports() {
-		if j.req.precedes(c) {
-			return &run.Refusal{Why: fmt.Sprintf("This was asked before the report of round %d, so it was not queued.", m.Round), Cure: "Read the report, then ask again."}, nil
-		}
+	if refusal := j.unread(talk); refusal != nil || j.req.Verb != run.Start {
+		return refusal, nil
 	}
 	end, err := j.calledOff(ctx, pull, talk)
 	switch {

@@ -92,6 +92,9 @@ func pullRequest(p payload, verb run.Verb, via Via) Request {
 	}
 }
 
+// requestID names a request after the comment, or the entry in the history, that it left on GitHub.
+func requestID(via Via, id int64) string { return fmt.Sprintf("%s-%d", via, id) }
+
 func typed(p payload, via Via) (Request, bool) {
 	comment := p.Get("comment")
 	verb, text, ok := parseCommand(comment.Get("body").String())
@@ -100,7 +103,7 @@ func typed(p payload, via Via) (Request, bool) {
 	}
 	id := comment.Get("id").Int()
 	return Request{
-		ID: fmt.Sprintf("%s-%d", via, id), Verb: verb, Text: text, Via: via, Comment: id, At: comment.Get("created_at").Time(),
+		ID: requestID(via, id), Verb: verb, Text: text, Via: via, Comment: id, At: comment.Get("created_at").Time(),
 	}, !p.user("comment.user").Bot()
 }
 

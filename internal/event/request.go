@@ -7,6 +7,8 @@
 package event
 
 import (
+	"fmt"
+	"hash/crc32"
 	"time"
 
 	"gauntlet/internal/run"
@@ -61,6 +63,14 @@ type Request struct {
 	// Head is the commit, and Seen the round's report, that the asker had before them. Admit supplies what the event lacks.
 	Head string   `json:"head,omitempty"`
 	Seen run.Mark `json:"seen,omitzero"`
+}
+
+// In returns r as the webhook delivery with this id brought it. Nothing else tells one press of a button from the next.
+func (r Request) In(delivery string) Request {
+	if r.Via == ViaButton {
+		r.ID += fmt.Sprintf("-%08x", crc32.ChecksumIEEE([]byte(delivery)))
+	}
+	return r
 }
 
 // Long reports whether Do may build or call a model. The other requests take seconds, and should never wait behind these.
