@@ -3,6 +3,7 @@
 package event
 
 import (
+	"context"
 	"errors"
 	"strings"
 	"sync"
@@ -78,7 +79,14 @@ func TestButtonsLandSignedWorkAndStop(t *testing.T) {
 	s := newScene(t, project("land: ask\n"))
 	s.pull.Repo.SetRules(hub.Rule{Type: hub.RequireSignatures, Branches: "feature"})
 	s.equal("reason", s.say("/gauntlet start").Summary.Reason, run.ReasonLand)
-	s.waiting(s.deliver(s.app, s.pull.Click(hub.Writer, "Land")), 1)
+	// A deployment interrupts the landing, and the next worker takes it up.
+	land := s.press(s.pull.Click(hub.Writer, "Land"))
+	ctx, deploy := context.WithCancel(t.Context())
+	s.hub.Before("GET .*/rules/", deploy)
+	_, err := s.app.Do(ctx, land)
+	s.equal("interrupted", errors.Is(err, context.Canceled), true)
+	s.waiting(s.do(s.app, land), 1)
+	s.said("answer/", "Landed")
 	soup, _ := s.pull.Repo.File("feature", "soup.md")
 	s.equal("soup", soup, "Cold soup\nSalt\n")
 	s.equal("commits made through the API", len(s.hub.Calls("POST .*/git/commits")), 1)
