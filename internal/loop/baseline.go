@@ -24,7 +24,7 @@ func (r *round) baseline(ctx context.Context) error {
 	// Most heads have some fault in the browser, so the merge base is begun before that is known.
 	early, abandon := context.WithCancel(r.ahead.ctx)
 	defer abandon()
-	if r.Web != nil && len(r.measurement(head).Checks) == 0 {
+	if r.Web != nil && !r.measured(head) {
 		// A set-up that the two commits share is to be made from the head's files.
 		if _, err := r.setup(ctx, head.Commit); err != nil {
 			return err
@@ -65,19 +65,11 @@ func (r *round) measureBase(ctx context.Context, commit string, head run.Rev) (r
 	if err != nil || base.Key == head.Key {
 		return base, err
 	}
-	base.Key += "-browser"
-	return base, r.alone(base.Key, func() error {
-		if len(r.measurement(base).Checks) > 0 {
-			return nil
-		}
-		m, err := r.gate(ctx, commit, commit, gate.Options{Only: run.BrowserGates, NoPictures: true})
-		if errors.As(err, new(*run.Refusal)) {
-			return nil // Its set-up failed, which is no fault of the head's.
-		} else if err == nil {
-			r.remember(base, func(run.Measurement) run.Measurement { return m })
-		}
-		return err
-	})
+	base, err = r.measurePart(ctx, commit, commit, "browser", gate.Options{Only: run.BrowserGates, NoPictures: true})
+	if errors.As(err, new(*run.Refusal)) {
+		return base, nil // Its set-up failed, which is no fault of the head's.
+	}
+	return base, err
 }
 
 // worthRepeating reports whether something that could not be measured last round may be measurable now.

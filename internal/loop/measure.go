@@ -4,11 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"golang.org/x/sync/errgroup"
-
-	"gauntlet/internal/fence"
 	"gauntlet/internal/gate"
-	"gauntlet/internal/git"
 	"gauntlet/internal/run"
 )
 
@@ -26,6 +22,8 @@ func (r *round) measurement(rev run.Rev) run.Measurement {
 	defer r.mu.Unlock()
 	return r.run.Measurement(rev)
 }
+
+func (r *round) measured(rev run.Rev) bool { return len(r.measurement(rev).Checks) > 0 }
 
 // counted is the measurement of rev without what is inherited or dismissed.
 func (r *round) counted(rev run.Rev) run.Measurement {
@@ -95,6 +93,25 @@ func (r *round) measure(ctx context.Context, rev run.Rev, head string) error {
 	})
 }
 
+// measurePart runs some of the gates on commit, unless the record has their results: in the whole measurement, or under part.
+func (r *round) measurePart(ctx context.Context, commit, head, part string, opts gate.Options) (run.Rev, error) {
+	rev, err := r.rev(ctx, commit)
+	if err != nil || r.measured(rev) {
+		return rev, err
+	}
+	rev.Key += "-" + part
+	return rev, r.alone(rev.Key, func() error {
+		if r.measured(rev) {
+			return nil
+		}
+		m, err := r.gate(ctx, commit, head, opts)
+		if err == nil {
+			r.remember(rev, func(run.Measurement) run.Measurement { return m })
+		}
+		return err
+	})
+}
+
 // rerun runs the gates of suspects on rev again, and marks as flaky those that come out differently.
 func (r *round) rerun(ctx context.Context, rev run.Rev, head string, suspects []run.Check) error {
 	only := run.BrowserGates
@@ -110,76 +127,4 @@ func (r *round) rerun(ctx context.Context, rev run.Rev, head string, suspects []
 		}
 		return err
 	})
-}
-
-// compare measures two commits and returns what got worse. Before anyone is
-// blamed, the gate is run again to see whether it is flaky: a command gate on both sides.
-func (r *round) compare(ctx context.Context, from, to, head string) (before, after run.Rev, worse []run.Regression, err error) {
-	group, measuring := errgroup.WithContext(ctx)
-	for rev, commit := range map[*run.Rev]string{&before: from, &after: to} {
-		group.Go(func() (err error) {
-			if *rev, err = r.rev(measuring, commit); err != nil {
-				return err
-			}
-			return r.measure(measuring, *rev, head)
-		})
-	}
-	if err := group.Wait(); err != nil {
-		return before, after, nil, err
-	}
-	for _, suspect := range []run.Rev{after, before} {
-		var checks []run.Check
-		for _, w := range run.Worse(r.counted(before), r.counted(after)) {
-			if suspect == after || w.After.Route == "" {
-				checks = append(checks, w.After)
-			}
-		}
-		if err := r.rerun(ctx, suspect, head, checks); err != nil {
-			return before, after, nil, err
-		}
-	}
-	for _, name := range slices.Concat(r.measurement(before).Flaky(), r.measurement(after).Flaky()) {
-		r.note(run.NoteUnchecked, "The "+name+" gate is flaky: it passed and failed on the same commit. It is unverified, and no builder is blamed or credited.")
-	}
-	return before, after, run.Worse(r.counted(before), r.counted(after)), nil
-}
-
-// withoutNewTests runs the gates on work with the tests added since head taken out, since a
-// new test file can patch or skip the old ones. It returns the exit-code gates that do not pass.
-func (r *round) withoutNewTests(ctx context.Context, head, work string) ([]run.Regression, error) {
-	if len(r.Gates) == 0 {
-		return nil, nil
-	}
-	changes, err := r.bench.Repo.Changes(ctx, head, work)
-	var added []string
-	for _, c := range changes {
-		if c.OldMode == git.ModeAbsent && fence.IsTest(c.Path) {
-			added = append(added, c.Path)
-		}
-	}
-	if len(added) == 0 || len(added) == len(changes) {
-		return nil, err
-	}
-	tree, err := r.bench.Repo.Without(ctx, work, added)
-	if err != nil {
-		return nil, err
-	}
-	commit, err := r.bench.Repo.Commit(ctx, tree, work, "Leave out the new tests\n", r.started)
-	if err != nil {
-		return nil, err
-	}
-	commands := gate.Options{Only: r.commandGates()}
-	m, err := r.gate(ctx, commit, head, commands)
-	if err == nil && len(mustPass(m)) > 0 {
-		var again run.Measurement
-		again, err = r.gate(ctx, commit, head, commands)
-		m = m.Rerun(again)
-	}
-	var worse []run.Regression
-	for _, c := range mustPass(m) {
-		if !c.Flaky {
-			worse = append(worse, run.Regression{After: c})
-		}
-	}
-	return worse, err
 }
