@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -60,9 +61,11 @@ have uncommitted changes, that work waits for "gauntlet land". Ctrl-C loses no f
 ` + exitCodes,
 		Example:           "  gauntlet run\n  gauntlet run --base develop --goal \"Ready for phones\"",
 		SuggestFor:        []string{"start"},
-		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: func(c *cobra.Command, _ []string) error {
+		RunE: func(c *cobra.Command, args []string) error {
+			if len(args) > 0 {
+				return fmt.Errorf("run takes no arguments; to give a goal, write: gauntlet run --goal %q", strings.Join(args, " "))
+			}
 			return env.obey(c.Context(), run.Command{Verb: run.Start, Text: strings.TrimSpace(goal)}, strings.TrimSpace(base))
 		},
 	}

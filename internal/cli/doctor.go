@@ -1,8 +1,11 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
+	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -78,6 +81,9 @@ func (e *Env) examine(ctx context.Context) *checkup {
 		cfg = u.examineFiles(ctx, c)
 		target, err = c.target(ctx, run.Show, "")
 	}
+	if program := e.missingProgram(ctx, cfg); program != "" {
+		u.warn("tools", program+" is not on PATH here. Install it, or a round on this machine cannot start.")
+	}
 	u.add("checkout", c.top, err)
 	l, err := e.loop(target)
 	if u.add("settings", "read from the environment", err) {
@@ -86,6 +92,24 @@ func (e *Env) examine(ctx context.Context) *checkup {
 		}
 	}
 	return u
+}
+
+var firstProgram = regexp.MustCompile(`^(\w[\w.+-]*)(?:\s|$)`)
+
+// missingProgram returns what a round would run first, if it is not installed. Set-up may install the rest.
+func (e *Env) missingProgram(ctx context.Context, cfg *config.Config) string {
+	if cfg == nil {
+		return ""
+	}
+	m := firstProgram.FindStringSubmatch(cmp.Or(cfg.Setup, cfg.Build))
+	if m == nil {
+		return ""
+	}
+	lookUp := exec.CommandContext(ctx, "/bin/sh", "-c", `command -v "$0"`, m[1]) // The shell knows its own words too.
+	if lookUp.Env = []string{"PATH=" + e.Getenv("PATH")}; lookUp.Run() == nil {
+		return ""
+	}
+	return m[1]
 }
 
 // examineFiles checks what the repository says, and returns its configuration if that is sound.

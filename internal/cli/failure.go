@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"gauntlet/internal/config"
 	"gauntlet/internal/report"
 	"gauntlet/internal/run"
 )
@@ -44,12 +43,19 @@ func (e *Env) failureText(err error) string {
 		return strings.TrimRight("    "+strings.ReplaceAll(strings.Trim(report.Console(text), "\n"), "\n", "\n    "), " ")
 	}
 	head := hang("", bad.Bold(true).Render("Refused:")+" "+inert(refusal.Why), columns) + "\n" + hang("", inert(refusal.Cure), columns)
-	parts := []string{head, block(refusal.Log)}
-	if refusal.Config != "" {
-		parts = append(parts, "You could start from this "+config.Path+", which `gauntlet init` writes:", block(refusal.Config))
-	}
+	parts := []string{head, block(lastLines(refusal.Log)), block(refusal.Config)}
 	if refusal.Try != "" {
 		parts = append(parts, "Try "+typed.Render("`"+spelling.Command(refusal.Try)+"`")+".")
 	}
 	return paragraphs(parts...)
+}
+
+// lastLines keeps a log from scrolling the reason for it out of reach. The JSON has it whole.
+func lastLines(log string) string {
+	const most = 100
+	lines := strings.Split(strings.TrimRight(log, "\n"), "\n")
+	if len(lines) <= most {
+		return log
+	}
+	return "…\n" + strings.Join(lines[len(lines)-most:], "\n")
 }

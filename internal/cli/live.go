@@ -30,6 +30,8 @@ type watcher struct {
 	// last is the newest record seen, to be read once the watcher is closed.
 	last workbench.Record
 	said map[string]bool
+	// round is the one that was seen running.
+	round run.Mark
 
 	mu    sync.Mutex
 	out   io.Writer
@@ -91,7 +93,10 @@ func (w *watcher) run(ctx context.Context) {
 				lines = w.once(lines, "pages", "The report could not be written to "+ownFolder+": "+inert(err.Error()))
 			}
 			// A refused command hands back the record of an old round, which is not news.
-			if w.follow && rec.Round() != nil && (rec.State == run.Running || w.said["page"]) {
+			if w.follow && rec.State == run.Running {
+				w.round = rec.Mark()
+			}
+			if rec.Round() != nil && rec.Mark() == w.round {
 				lines = append(lines, w.events(&rec.Run, columns)...)
 			}
 		}

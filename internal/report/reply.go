@@ -5,10 +5,7 @@ import "gauntlet/internal/run"
 // Refusal is the reply to a command that was refused.
 func Refusal(refusal *run.Refusal, l Links) string {
 	b := newBody(&run.Run{}, l)
-	b.add(join(" ", "🚫", b.text(refusal.Why), b.text(refusal.Cure)), b.log(refusal.Log))
-	if refusal.Config != "" {
-		b.add("You could start from this `.github/gauntlet.yml`:", b.fence("yaml", refusal.Config))
-	}
+	b.add(join(" ", "🚫", b.text(refusal.Why), b.text(refusal.Cure)), b.log(refusal.Log), b.fence("yaml", refusal.Config))
 	if refusal.Try == "" {
 		return b.finish("")
 	}
