@@ -6,6 +6,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"gauntlet/internal/calibrate"
+	"gauntlet/internal/report"
 	"gauntlet/internal/run"
 )
 
@@ -48,6 +49,6 @@ func scoreText(s calibrate.Score, columns int) string {
 	if s.Dollars > 0 {
 		spent += fmt.Sprintf(" ($%.2f)", s.Dollars)
 	}
-	return paragraphs(aligned(wrong, columns), aligned(totals, columns),
+	return report.Blocks(aligned(wrong, columns), aligned(totals, columns),
 		quiet.Render(spent+". The set is small: it shows a poor critic, and cannot rank two good ones."))
 }

@@ -154,5 +154,5 @@ func (u *checkup) text(columns int) string {
 	if !u.OK {
 		end = bad.Render(english.Plural(failures, "thing", "")+" to put right") + " before a round can start."
 	}
-	return paragraphs(aligned(rows, columns), end)
+	return report.Blocks(aligned(rows, columns), end)
 }

@@ -43,11 +43,11 @@ func (e *Env) failureText(err error) string {
 		return strings.TrimRight("    "+strings.ReplaceAll(strings.Trim(report.Console(text), "\n"), "\n", "\n    "), " ")
 	}
 	head := hang("", bad.Bold(true).Render("Refused:")+" "+inert(refusal.Why), columns) + "\n" + hang("", inert(refusal.Cure), columns)
-	parts := []string{head, block(lastLines(refusal.Log)), block(refusal.Config)}
+	parts := []string{strings.TrimSuffix(head, "\n"), block(lastLines(refusal.Log)), block(refusal.Config)}
 	if refusal.Try != "" {
 		parts = append(parts, "Try "+typed.Render("`"+spelling.Command(refusal.Try)+"`")+".")
 	}
-	return paragraphs(parts...)
+	return report.Blocks(parts...)
 }
 
 // lastLines keeps a log from scrolling the reason for it out of reach. The JSON has it whole.

@@ -12,6 +12,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"gauntlet/internal/config"
+	"gauntlet/internal/report"
 	"gauntlet/internal/starter"
 )
 
@@ -130,5 +131,5 @@ func (d *initialised) text(columns int) string {
 	for i, step := range d.Next {
 		steps = append(steps, []string{fmt.Sprintf("%d.", i+1), inert(step)})
 	}
-	return paragraphs(found, aligned(files, columns), strong.Render("Next")+"\n"+aligned(steps, columns))
+	return report.Blocks(found, aligned(files, columns), strong.Render("Next")+"\n"+aligned(steps, columns))
 }

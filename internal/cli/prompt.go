@@ -41,7 +41,7 @@ It takes one read-only call, builds nothing, and needs no config.`,
 			if design.Note != "" {
 				parts = append(parts, hang(unsure.Render("Note: "), inert(design.Note), columns))
 			}
-			return env.Print(design, paragraphs(parts...))
+			return env.Print(design, report.Blocks(parts...))
 		},
 	}
 	c.Flags().StringArrayVar(&wish.References, "reference", nil, "a file or an address that sets the bar; may be repeated")

@@ -74,16 +74,6 @@ func aligned(rows [][]string, columns int) string {
 	return strings.Join(lines, "\n")
 }
 
-func paragraphs(parts ...string) string {
-	var kept []string
-	for _, part := range parts {
-		if part = strings.Trim(part, "\n"); part != "" {
-			kept = append(kept, part)
-		}
-	}
-	return strings.Join(kept, "\n\n")
-}
-
 func titled(title string, lines []string) string {
 	if len(lines) == 0 {
 		return ""

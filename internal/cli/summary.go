@@ -26,7 +26,7 @@ func (e *Env) summary(verb run.Verb, r *run.Run, said, page string) string {
 	}
 	title, why := report.Headline(r)
 	next := report.Next(r, spelling)
-	parts := []string{hang("", inert(said), columns), stateStyle[r.State].Bold(true).Render(title) + "\n" + hang("", inert(why), columns)}
+	parts := []string{hang("", inert(said), columns), strings.TrimSuffix(stateStyle[r.State].Bold(true).Render(title)+"\n"+hang("", inert(why), columns), "\n")}
 	if rd := r.Round(); rd != nil {
 		parts = append(parts, piecesText(rd, columns), gatesText(r, columns), notesText(rd, columns), openText(r, verb == run.Show, columns))
 		facts := [][]string{{"Largest gap", inert(r.Gap())}, {"Spent", report.Spent(r)}, {"Report", inert(e.relative(page))}}
@@ -40,7 +40,7 @@ func (e *Env) summary(verb run.Verb, r *run.Run, said, page string) string {
 	for _, h := range next {
 		hints = append(hints, []string{typed.Render(h.Command), h.Does})
 	}
-	return paragraphs(append(parts, aligned(hints, columns))...)
+	return report.Blocks(append(parts, aligned(hints, columns))...)
 }
 
 func pieceMark(p run.Piece) string {

@@ -45,18 +45,18 @@ func (b *body) section(title string, items []string) {
 // finish returns the body. end is always kept, and file has whatever had to be left out.
 func (b *body) finish(file string, end ...string) string {
 	if b.Repo == "" {
-		return join("\n\n", append(b.blocks, end...)...) + "\n"
+		return Blocks(append(b.blocks, end...)...) + "\n"
 	}
 	rest := "*Shortened to fit.*"
 	if b.Record != "" && file != "" {
 		rest = "*Shortened to fit:* [read the rest](" + b.File(file) + ")."
 	}
-	last := join("\n\n", end...)
+	last := Blocks(end...)
 	kept, cut := fit(b.blocks, Limit-len(last)-len(rest)-len("\n\n\n\n"))
 	if !cut && !b.clipped {
 		rest = ""
 	}
-	return join("\n\n", kept, rest, last)
+	return Blocks(kept, rest, last)
 }
 
 // fit cuts between blocks, or between the rows of a table or a list, so nothing is left open.
@@ -70,9 +70,9 @@ func fit(blocks []string, room int) (kept string, cut bool) {
 		if strings.HasPrefix(block, "| ") || strings.HasPrefix(block, "- ") {
 			part = block[:max(0, strings.LastIndexByte(block[:max(0, room)], '\n'))]
 		}
-		return join("\n\n", append(slices.Clone(blocks[:i]), part)...), true
+		return Blocks(append(slices.Clone(blocks[:i]), part)...), true
 	}
-	return join("\n\n", blocks...), false
+	return Blocks(blocks...), false
 }
 
 // clip cleans text before shortening it, since half a secret would not be recognised.
@@ -135,7 +135,7 @@ func list(items []string) string { return "- " + strings.Join(items, "\n- ") }
 
 // fold hides blocks behind a summary, which is HTML and so must be Gauntlet's own words.
 func fold(summary string, blocks ...string) string {
-	inside := join("\n\n", blocks...)
+	inside := Blocks(blocks...)
 	if inside == "" {
 		return ""
 	}

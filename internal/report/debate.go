@@ -148,5 +148,5 @@ func (b *body) tasks(d *run.Debate) {
 
 // Design is design mode's whole answer.
 func Design(d run.Design) string {
-	return join("\n\n", labelled("The bar", Text(d.Bar)), Fence("text", d.Prompt), labelled("Note", Text(d.Note)))
+	return Blocks(labelled("The bar", Text(d.Bar)), Fence("text", d.Prompt), labelled("Note", Text(d.Note)))
 }

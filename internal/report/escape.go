@@ -168,7 +168,7 @@ func Paragraphs(text string) string {
 	for line := range strings.Lines(Clean(text)) {
 		paragraphs = append(paragraphs, Text(line))
 	}
-	return join("\n\n", paragraphs...)
+	return Blocks(paragraphs...)
 }
 
 // Row returns a table's row. Its cells are Markdown, as Text and Code return.
@@ -187,6 +187,9 @@ func Table(header []string, rows []string) string {
 	}
 	return Row(header...) + "\n" + strings.Repeat("|---", len(header)) + "|\n" + strings.Join(rows, "\n")
 }
+
+// Blocks puts a blank line between those of blocks that are not empty.
+func Blocks(blocks ...string) string { return join("\n\n", blocks...) }
 
 // join joins those of parts that are not empty.
 func join(sep string, parts ...string) string {

@@ -90,7 +90,7 @@ func (b *body) findings(v run.Review, inline []string) {
 			if slices.ContainsFunc(v.Pictures, func(c run.Comparison) bool { return c.After == picture }) {
 				picture = ""
 			}
-			full = append(full, join("\n\n", b.inBrief(f), b.excerpt(f), b.picture("The finding on screen", picture)))
+			full = append(full, Blocks(b.inBrief(f), b.excerpt(f), b.picture("The finding on screen", picture)))
 		}
 	}
 	for _, f := range v.Verdict.Findings {
