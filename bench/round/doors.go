@@ -18,29 +18,38 @@ import (
 	"gauntlet/internal/testbed"
 	"gauntlet/internal/testbed/hub"
 	"gauntlet/internal/testbed/puppet"
+	"gauntlet/internal/testbed/sample"
 	"gauntlet/internal/testbed/stage"
 )
 
-// script is every command on a run, in an order in which each has something to do, and the state it leaves.
+// script is every command, in an order in which each has something to do: as a comment, as
+// typed in the terminal, and the state that the terminal then reports.
 var script = []struct {
-	verb string
-	want run.State
+	comment, typed string
+	want           run.State
 }{
-	{"start", run.Waiting}, {"status", run.Waiting}, {"help", run.Waiting}, {"dismiss", run.Waiting},
-	{"land", run.Waiting}, {"undo", run.Waiting}, {"continue", run.Waiting}, {"stop", run.Stopped},
+	{"start", "run", run.Waiting}, {"status", "status", run.Waiting}, {"help", "--help", ""}, {"dismiss", "dismiss", run.Waiting},
+	{"land", "land", run.Waiting}, {"undo", "undo", run.Waiting}, {"continue", "continue", run.Waiting}, {"stop", "stop", run.Stopped},
+	{"prompt", "prompt Finish", ""}, {"debate", "debate idea.md", "deciding"}, {"decide 1 a", "decide 1 a", "passed"},
 }
 
 // doors times each command through each door, on a project whose work is held and whose whole is faulted.
 func (l *lab) doors() {
 	p := library(1000, 0, 100, 3)
 	p.base[config.Path] += "land: ask\n"
+	p.base["idea.md"] = "# " + sample.IdeaTitle + "\n" + sample.Idea
 	play := func(ctx context.Context, r puppet.Request) puppet.Act {
-		if r.Role != "critic" || r.Piece != "" {
-			return p.play(0)(ctx, r)
+		switch {
+		case r.Role == "devil" || r.Role == "advocate":
+			return puppet.Act{Answer: puppet.JSON{"text": "Its cost is open."}}
+		case r.Role == "mediator":
+			return puppet.Act{Answer: mediation()}
+		case r.Role == "critic" && r.Piece == "":
+			return puppet.Act{Answer: r.Verdict("fail", "pass", puppet.JSON{
+				"priority": "material", "basis": "brand", "text": "It is unfinished.", "path": fmt.Sprintf("src/1/%d.js", r.Round), "quote": "module",
+			})}
 		}
-		return puppet.Act{Answer: r.Verdict("fail", "pass", puppet.JSON{
-			"priority": "material", "basis": "brand", "text": "It is unfinished.", "path": fmt.Sprintf("src/1/%d.js", r.Round), "quote": "module",
-		})}
+		return p.play(0)(ctx, r)
 	}
 	c := l.checkout(p, play)
 	s := must(stage.Start(context.Background(), stage.Options{Binary: l.binary, Env: l.env(c.agents)}))
@@ -48,24 +57,17 @@ func (l *lab) doors() {
 	traffic := &traffic{}
 	s.Hub.Watch(traffic.see)
 	open := func(name string) *hub.Pull {
-		return s.Hub.NewRepo("bench/"+name, p.base).OpenPull(hub.Proposal{Title: "Add a module", Files: p.change})
+		return s.Hub.NewRepo("bench/"+name, p.base).OpenPull(hub.Proposal{Title: sample.IdeaTitle, Body: sample.Idea, Files: p.change})
 	}
 
 	columns := [][]string{{"Three pieces, 1,000 files"}, {"terminal"}, {"App: first sign, done"}, {"calls, pushes"}, {"Action, cold"}, {"Action, warm"}}
 	pull := open("app")
 	for _, step := range script {
-		verb, want := step.verb, step.want
-		switch verb {
-		case "start":
-			verb = "run"
-		case "help":
-			verb, want = "--help", ""
-		}
-		took, _ := c.gauntlet(want, verb)
+		took, _ := c.gauntlet(step.want, strings.Fields(step.typed)...)
 		pushes := pull.Repo.Pushes()
-		first, done, calls := traffic.time(func() { ask(pull, step.verb) })
+		first, done, calls := traffic.time(func() { ask(pull, step.comment) })
 		expect(pull, step.want)
-		for i, cell := range []string{step.verb, short(took), short(first) + ", " + short(done), fmt.Sprintf("%d, %d", calls, pull.Repo.Pushes()-pushes)} {
+		for i, cell := range []string{step.comment, short(took), short(first) + ", " + short(done), fmt.Sprintf("%d, %d", calls, pull.Repo.Pushes()-pushes)} {
 			columns[i] = append(columns[i], cell)
 		}
 	}
@@ -77,7 +79,7 @@ func (l *lab) doors() {
 			if name == "cold" {
 				cache = l.emptyCache()
 			}
-			columns[4+i] = append(columns[4+i], short(c.job(s.Hub, pull, ask(pull, step.verb), cache)))
+			columns[4+i] = append(columns[4+i], short(c.job(s.Hub, pull, ask(pull, step.comment), cache)))
 			expect(pull, step.want)
 		}
 	}
@@ -99,10 +101,29 @@ func ask(pull *hub.Pull, verb string) hub.Event {
 	return pull.Comment(hub.Writer, "/gauntlet "+verb)
 }
 
+// expect checks that the pull request shows the state that the terminal reported.
 func expect(pull *hub.Pull, want run.State) {
-	if r := must(stage.Record(pull)); r.State != want || !r.Reported {
-		log.Panicf("the run is %s and reported is %v, want %s", r.State, r.Reported, want)
+	switch want {
+	case "", "deciding":
+	case "passed":
+		if !slices.Contains(pull.Labels(), "gauntlet:greenlight") {
+			log.Panic("the idea did not pass")
+		}
+	default:
+		if r := must(stage.Record(pull)); r.State != want || !r.Reported {
+			log.Panicf("the run is %s and reported is %v, want %s", r.State, r.Reported, want)
+		}
 	}
+}
+
+// mediation leaves one decision open.
+func mediation() puppet.JSON {
+	var marks []puppet.JSON
+	for dimension := range strings.FieldsSeq("problem beneficiary cost success_test overlap urgency") {
+		marks = append(marks, puppet.JSON{"dimension": dimension, "status": "warn", "reason": "It was argued."})
+	}
+	return puppet.JSON{"summary": "One point is open.", "scorecard": marks,
+		"decisions": []puppet.JSON{{"question": "When?", "options": []string{"Now.", "Later."}, "recommended": "a"}}}
 }
 
 // emptyCache is a new runner's: the mirror has to be fetched.

@@ -75,7 +75,7 @@ func (c *checkout) playwright(tree string, test bool) {
 
 // growth times one round with instant agents as each thing grows in turn. Nothing is cached but the tools.
 func (l *lab) growth() {
-	l.row("One round, instant agents", "to the report", "to the exit", "peak MB")
+	l.row("One round, instant agents", "to the report", "to the exit", "peak MB", "one git clone")
 	for _, tt := range []struct {
 		name                               string
 		files, dependencies, lines, pieces int
@@ -90,8 +90,11 @@ func (l *lab) growth() {
 		p := library(tt.files, tt.dependencies, tt.lines, tt.pieces)
 		c := l.checkout(p, p.play(0))
 		began := time.Now()
+		c.git("clone", "--quiet", "--shared", ".", must(os.MkdirTemp(l.dir, "")))
+		clone := time.Since(began) // what this disk charges for one copy of the files
+		began = time.Now()
 		took, peak := c.gauntlet(run.Won, "run")
 		record := must(os.Stat(filepath.Join(c.repo.Dir, ".git", "refs", "gauntlet", "branch", "feature"))) // last moved as the lock is released
-		l.row(tt.name, record.ModTime().Sub(began), took, peak)
+		l.row(tt.name, record.ModTime().Sub(began), took, peak, clone)
 	}
 }
