@@ -5,7 +5,10 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"maps"
+	"os"
+	"os/exec"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -25,6 +28,21 @@ var runners = map[string][]string{
 	"task": {"Taskfile.yml", "Taskfile.yaml"},
 }
 
+// runtimes are the programs that installed packages can be compiled for, or point at.
+var runtimes = []string{"node", "bun", "deno", "python3", "ruby", "php", "java", "dotnet", "go", "rustc", "cc"}
+
+// toolchains tells this machine's runtimes from others by path and size, since asking each its version is slow.
+func toolchains() (found []string) {
+	for _, name := range runtimes {
+		program, _ := exec.LookPath(name)
+		program, _ = filepath.EvalSymlinks(program)
+		if info, err := os.Stat(program); err == nil && !info.IsDir() {
+			found = append(found, fmt.Sprint(program, " ", info.Size()))
+		}
+	}
+	return found
+}
+
 const keyLength = 32
 
 // key names the inputs of set-up. Commits that agree on them share one.
@@ -38,7 +56,7 @@ func (p *Project) key(ctx context.Context, commit string, files listing) (string
 		}
 	}
 	hash := sha256.New()
-	fmt.Fprintf(hash, "%q %q %q %q\n", p.cfg.Setup, p.cfg.Dir, p.cfg.Env, p.op.SetupEnv)
+	fmt.Fprintf(hash, "%q %q %q %q %q\n", p.cfg.Setup, p.cfg.Dir, p.cfg.Env, p.op.SetupEnv, toolchains())
 	for _, name := range inputs {
 		fmt.Fprintf(hash, "%q %s %s\n", name, files.files[name].Mode, files.files[name].Blob)
 	}

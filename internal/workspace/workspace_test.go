@@ -144,6 +144,21 @@ func TestSetupRunsAgainOnlyWhenItsInputsChange(t *testing.T) {
 	}
 }
 
+func TestSetupRunsAgainForAnotherToolchain(t *testing.T) {
+	b, bin := newBench(t), t.TempDir()
+	t.Setenv("PATH", bin+":"+os.Getenv("PATH"))
+	head := b.commit("", "app.js", "1")
+	for _, version := range []string{"9", "9", "10"} {
+		if err := os.WriteFile(bin+"/node", []byte(version), 0o700); err != nil {
+			t.Fatal(err)
+		}
+		b.setUp(b.download, head)
+	}
+	if got := b.downloads.Load(); got != 2 {
+		t.Errorf("setup ran %d times, want 2", got)
+	}
+}
+
 func TestEveryWorkspaceStartsPristineAndOffline(t *testing.T) {
 	t.Parallel()
 	b := newBench(t)
