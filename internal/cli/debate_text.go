@@ -39,7 +39,7 @@ func (e *Env) debateText(d *run.Debate, page string) string {
 		}
 		parts = append(parts, strings.Join(lines, "\n"))
 	}
-	return report.Blocks(append(parts, quiet.Render(report.DebateSpent(d)+" · transcript in "+inert(page)))...)
+	return report.Blocks(append(parts, quiet.Render(report.DebateSpent(d)+" · transcript in "+inert(e.relative(page))))...)
 }
 
 func decisionText(c run.Decision, columns int) string {
