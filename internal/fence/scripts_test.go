@@ -210,6 +210,13 @@ func TestTracingEnds(t *testing.T) {
 	}
 }
 
+func TestDeepNestingIsNotParsed(t *testing.T) {
+	t.Parallel()
+	if got := Scripts(strings.Repeat("( ", 20_000)+"./a.sh"+strings.Repeat(")", 20_000), ".", scriptFiles); got != nil {
+		t.Errorf("it was followed to %q", got)
+	}
+}
+
 func FuzzScripts(f *testing.F) {
 	for _, seed := range []string{
 		"cd web && sh -c './a.sh'", "for f in *; do $f; done", "npm -w", "node -r", "${a[1]:-x} $((1/0)) <(x) ~x", `. "$(dirname $0)/b.sh"`, sampleMakefile,

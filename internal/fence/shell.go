@@ -9,7 +9,7 @@ import (
 // shell traces a command line. One that does not parse would not run either.
 func (t *tracer) shell(command, dir string) {
 	here := visit{command, dir, t.caller, t.background}
-	if len(command) > longestCommand || !t.spend(len(command)+len(dir)) || t.seen[here] {
+	if len(command) > longestCommand || strings.Count(command, "(")+strings.Count(command, "[") > mostBrackets || !t.spend(len(command)+len(dir)) || t.seen[here] {
 		return
 	}
 	t.seen[here] = true

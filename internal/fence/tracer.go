@@ -61,8 +61,9 @@ const (
 	mostWork = 32 << 20
 	wordCost = 64
 	readCost = mostWork / 500
-	// longestCommand is the most that Linux lets `sh -c` be given. It bounds the parser's stack.
+	// These bound the parser's stack, which each ( or [ deepens by kilobytes. Linux gives `sh -c` no longer command.
 	longestCommand = 128 << 10
+	mostBrackets   = 5000
 )
 
 // spend counts work, and reports whether there was room for it.
