@@ -89,6 +89,9 @@ func gatesText(r *run.Run, columns int) string {
 		}
 		lines = append(lines, hang("  "+tick(g.Status)+" ", text, columns))
 	}
+	if r.Round().Reverted {
+		return titled("Gates, before the undo", lines)
+	}
 	return titled("Gates", lines)
 }
 

@@ -13,6 +13,7 @@ import (
 	"testing"
 
 	"gauntlet/internal/config"
+	"gauntlet/internal/git"
 	"gauntlet/internal/loop"
 	"gauntlet/internal/run"
 	"gauntlet/internal/testbed/puppet"
@@ -40,6 +41,7 @@ func TestRefusalsAreFreeAndSpendNoRound(t *testing.T) {
 		"a failing test": {breaks: files{"tests/greet.sh": "echo THE-LOG; exit 1\n"}, want: "THE-LOG"},
 		"a failed setup": {breaks: files{config.Path: settings + puppet.Config + "setup: echo THE-LOG; false\n"}, want: "THE-LOG"},
 		"a huge change":  {breaks: files{"data.txt": strings.Repeat("line\n", 100_001)}, want: "too large"},
+		"a huge line":    {breaks: files{"data.txt": strings.Repeat("x", git.MaxRead)}, want: "larger than 64 MB"},
 		"no key": {breaks: files{config.Path: settings}, want: "ANTHROPIC_API_KEY",
 			setUp: func(w *world) { w.loop.Operator.AnthropicKey = "" }},
 		"a wrong key":         {setUp: func(w *world) { w.loop.Operator.AnthropicKey = "wrong" }, want: "ANTHROPIC_API_KEY"},
@@ -110,6 +112,7 @@ func TestLandAskAndUndo(t *testing.T) {
 	w.refused("undo de", "fr, en")
 	w.moveMachine()
 	w.do("undo en", "won: en=dropped fr=landed")
+	w.wantReport("Before the undo")
 	w.wantFile("en.txt", "hello")
 	w.push("feature", files{"fr.txt": "salut!\n"})
 	w.refused("undo", "git revert")

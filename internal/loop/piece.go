@@ -51,7 +51,7 @@ func (r *round) piece(ctx context.Context, p run.Piece) error {
 			return err
 		}
 		p.Attempts = append(p.Attempts, attempt)
-		r.editPiece(p.ID, func(now *run.Piece) { now.Attempts = slices.Clone(p.Attempts) })
+		r.editPiece(p.ID, func(now *run.Piece) { now.Attempts, now.Step = slices.Clone(p.Attempts), run.StepJudge })
 		// No builder can mend a critic that did not answer, or a criterion that nothing can observe.
 		if _, paid := r.saved(builderKey(p)); attempt.Status() != run.Fail || r.exhausted() && !paid {
 			break

@@ -80,7 +80,11 @@ func (b *body) overview() {
 	}
 	b.pieces(rd)
 	from, to := Span(b.r)
-	b.gates(rd, from, to, false, "At the start", now(rd, "Now"))
+	latest := now(rd, "Now")
+	if rd.Reverted {
+		latest = "Before the undo"
+	}
+	b.gates(rd, from, to, false, "At the start", latest)
 	b.add(labelled("Largest gap", b.text(b.r.Gap())), b.held(rd))
 	spent := Spent(b.r)
 	if b.r.State == run.Running && rd.Tokens > 0 {

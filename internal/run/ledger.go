@@ -150,6 +150,7 @@ func (r *Run) Undoable(name string) ([]Piece, *Refusal) {
 
 // Undone records that revert took back the piece that landed as commit. What it had fixed is open again.
 func (r *Run) Undone(commit, revert string) {
+	r.Round().Reverted = true
 	for i := range r.Rounds {
 		for j, p := range r.Rounds[i].Pieces {
 			if p.Commit == commit {

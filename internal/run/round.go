@@ -63,6 +63,8 @@ type Round struct {
 	Hold *Hold `json:"hold,omitempty"`
 	// Final is the branch as the round left it.
 	Final Rev `json:"final,omitzero"`
+	// Reverted is set once an undo has moved the branch on from Final. No gate has seen the result.
+	Reverted bool `json:"reverted,omitempty"`
 	// Screens are whole screens of Head and of the combined work.
 	Screens []Comparison `json:"screens,omitempty"`
 

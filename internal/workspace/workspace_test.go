@@ -193,9 +193,11 @@ func TestSnapshotHoldsOnlyTheBuildersWork(t *testing.T) {
 		echo broken >.git/config; mkfifo src/.gitignore`)
 	b.wantChanges(w, leftovers, "gen.txt", "src/app.js", "src/new file.js", "src/old.js")
 
-	b.shell(w, "truncate -s 200M src/huge")
-	if _, err := w.Snapshot(t.Context()); !errors.Is(err, ErrTooLarge) {
-		t.Errorf("a huge file gave %v", err)
+	for _, excess := range []string{"truncate -s 200M src/huge", "rm src/huge; touch $(seq 10001)"} {
+		b.shell(w, excess)
+		if _, err := w.Snapshot(t.Context()); !errors.Is(err, ErrTooLarge) {
+			t.Errorf("%s gave %v", excess, err)
+		}
 	}
 }
 
