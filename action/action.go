@@ -77,7 +77,7 @@ func take(ctx context.Context, r runner, environ []string) (event.Outcome, error
 	if h.Operator.DayTokens > 0 && req.Long() {
 		day, err := workbench.OpenDay(ctx, h.Operator, h.Repo.Remote())
 		if err != nil {
-			return event.Outcome{}, err
+			return event.Outcome{}, errors.Join(err, h.Failed(ctx, req, err))
 		}
 		h.Day = day
 		defer func() {

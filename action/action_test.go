@@ -87,6 +87,9 @@ func TestAsAnAppOnAConflictedPullRequest(t *testing.T) {
 	if w.said(hub.Bot, "") == 0 || w.said(hub.ActionsBot, "") > 0 || w.said(hub.Bot, "GITHUB_TOKEN") > 0 {
 		t.Errorf("the App should have posted everything, with no word of CI: %v", w.pull.Comments())
 	}
+	if notes := w.pull.ReviewComments(); len(notes) != 1 {
+		t.Errorf("%d findings are on the diff, want 1", len(notes))
+	}
 	for line := range strings.Lines(j.log) {
 		if strings.Contains(line, "ghs_") && !strings.HasPrefix(line, "::add-mask::") {
 			t.Errorf("a token is in the log: %s", line)
@@ -112,6 +115,11 @@ func TestAnErrorIsARedJobAndOneReply(t *testing.T) {
 	w.wantRed(w.comment("/gauntlet start"), "GAUNTLET_MAX_DAY_TOKENS")
 	if n := w.said(hub.ActionsBot, "GAUNTLET_MAX_DAY_TOKENS"); n != 1 {
 		t.Errorf("%d replies name the setting", n)
+	}
+	w.env = append(w.env, "GAUNTLET_MAX_DAY_TOKENS=1000", "GAUNTLET_CACHE_DIR="+os.DevNull)
+	w.wantRed(w.comment("/gauntlet start"), os.DevNull)
+	if n := w.said(hub.ActionsBot, os.DevNull); n != 1 {
+		t.Errorf("%d replies say why the day's tally could not be opened", n)
 	}
 }
 

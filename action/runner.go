@@ -35,7 +35,7 @@ func (r runner) AddMask(secret string) {
 
 // Errorf puts an error on the job's page.
 func (r runner) Errorf(format string, args ...any) {
-	r.command("error", inert(fmt.Sprintf(format, args...)))
+	r.command("error", report.Console(fmt.Sprintf(format, args...)))
 }
 
 var commandData = strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A")
@@ -69,18 +69,6 @@ func (r runner) appendTo(variable, line string) error {
 
 // Write puts whole lines in the job's log, where nothing in them can be a workflow command.
 func (r runner) Write(lines []byte) (int, error) {
-	_, err := io.WriteString(r.out, inert(string(lines)))
+	_, err := io.WriteString(r.out, report.Console(string(lines)))
 	return len(lines), err
-}
-
-// inert breaks up both forms of a command: "::name::", which counts at the start of a line, and "##[name]", which counts anywhere.
-func inert(text string) string {
-	var safe strings.Builder
-	for line := range strings.Lines(strings.ReplaceAll(report.Clean(text), "##[", "## [")) {
-		if strings.HasPrefix(strings.TrimSpace(line), "::") {
-			safe.WriteString("| ")
-		}
-		safe.WriteString(line)
-	}
-	return safe.String()
 }

@@ -171,8 +171,8 @@ func (w *workflow) said(user, text string) (n int) {
 // commands returns the names of the workflow commands that a runner would find in log.
 func commands(log string) (names []string) {
 	for _, line := range strings.FieldsFunc(log, func(r rune) bool { return r == '\n' || r == '\r' }) {
-		if rest, ok := strings.CutPrefix(strings.TrimSpace(line), "::"); ok {
-			name, _, _ := strings.Cut(rest, "::")
+		rest, opened := strings.CutPrefix(strings.TrimSpace(line), "::")
+		if name, _, closed := strings.Cut(rest, "::"); opened && closed {
 			names = append(names, name)
 		} else if _, rest, ok := strings.Cut(line, "##["); ok {
 			names = append(names, rest)

@@ -36,11 +36,13 @@ func newPostgres(t *testing.T) string {
 	return must(cluster.NewDatabase())
 }
 
-// onBoth runs test with the setting for each database.
+// onBoth runs test with the setting for each database. Such tests mostly wait, so the two share one turn.
 func onBoth(t *testing.T, test func(t *testing.T, database string)) {
 	t.Parallel()
-	t.Run("SQLite", func(t *testing.T) { t.Parallel(); test(t, "GAUNTLET_DATABASE_URL=") })
-	t.Run("PostgreSQL", func(t *testing.T) { t.Parallel(); test(t, "GAUNTLET_DATABASE_URL="+newPostgres(t)) })
+	var both sync.WaitGroup
+	both.Go(func() { t.Run("SQLite", func(t *testing.T) { test(t, "GAUNTLET_DATABASE_URL=") }) })
+	t.Run("PostgreSQL", func(t *testing.T) { test(t, "GAUNTLET_DATABASE_URL="+newPostgres(t)) })
+	both.Wait()
 }
 
 func must[T any](v T, err error) T {

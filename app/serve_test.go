@@ -39,11 +39,7 @@ func newSite(t *testing.T, env ...string) *site {
 
 // withApp gives the site the hub's App, as an operator who made it by hand would.
 func (s *site) withApp() *site {
-	key := filepath.Join(s.TempDir(), "app.pem")
-	if err := os.WriteFile(key, s.hub.PrivateKey(), 0o600); err != nil {
-		s.Fatal(err)
-	}
-	s.env = append(s.env, fmt.Sprint("GAUNTLET_APP_ID=", hub.AppID), "GAUNTLET_PRIVATE_KEY_FILE="+key, "GAUNTLET_WEBHOOK_SECRET="+hub.WebhookSecret+"\n")
+	s.env = append(append(s.env, s.hub.AppEnv(s.TempDir())...), "GAUNTLET_WEBHOOK_SECRET="+hub.WebhookSecret+"\n")
 	return s
 }
 

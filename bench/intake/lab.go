@@ -51,7 +51,7 @@ func newLab(ctx context.Context) (l *lab, err error) {
 	l.sample = pull.Comment(hub.Writer, "Looks good").Payload
 	// Workers then spend the trial trying again, and the stand-in takes little of the machine.
 	l.hub.SetDown(true)
-	return l, os.WriteFile(filepath.Join(l.dir, "app.pem"), l.hub.PrivateKey(), 0o600)
+	return l, nil
 }
 
 func (l *lab) close() {
@@ -83,11 +83,7 @@ func (l *lab) gauntlet(ctx context.Context) (*server, error) {
 	}
 	cmd := exec.CommandContext(ctx, l.binary, "serve")
 	return l.start(ctx, cmd, func(port string) []string {
-		return []string{
-			"GAUNTLET_LISTEN=127.0.0.1:" + port, "GAUNTLET_DATA_DIR=" + data, "GAUNTLET_GITHUB_URL=" + l.hub.URL,
-			"GAUNTLET_APP_ID=" + strconv.Itoa(hub.AppID), "GAUNTLET_PRIVATE_KEY_FILE=" + filepath.Join(l.dir, "app.pem"),
-			"GAUNTLET_WEBHOOK_SECRET=" + hub.WebhookSecret,
-		}
+		return append(l.hub.AppEnv(data), "GAUNTLET_LISTEN=127.0.0.1:"+port, "GAUNTLET_DATA_DIR="+data)
 	})
 }
 
@@ -99,7 +95,7 @@ func (l *lab) probot(ctx context.Context) (*server, error) {
 		return []string{
 			"HOST=127.0.0.1", "PORT=" + port, "NODE_ENV=production", "LOG_LEVEL=warn", "WEBHOOK_PATH=/webhook",
 			"GHE_PROTOCOL=http", "GHE_HOST=" + l.hub.URL[len("http://"):],
-			"APP_ID=" + strconv.Itoa(hub.AppID), "PRIVATE_KEY_PATH=" + filepath.Join(l.dir, "app.pem"), "WEBHOOK_SECRET=" + hub.WebhookSecret,
+			"APP_ID=" + strconv.Itoa(hub.AppID), "PRIVATE_KEY=" + string(l.hub.PrivateKey()), "WEBHOOK_SECRET=" + hub.WebhookSecret,
 		}
 	})
 }

@@ -19,6 +19,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"gauntlet/internal/testbed"
 	"gauntlet/internal/testbed/hub"
 )
 
@@ -62,8 +63,9 @@ type server struct {
 }
 
 type result struct {
-	rate, megabytes float64
-	p99, cpu        time.Duration
+	rate      float64
+	megabytes int
+	p99, cpu  time.Duration
 }
 
 // measure warms the server up, times it, and stops it.
@@ -76,7 +78,7 @@ func (s *server) measure(ctx context.Context, k kind, length time.Duration, conn
 	if _, err := s.load(ctx, k, body, length/5, connections); err != nil {
 		return r, err
 	}
-	before, _, err := s.usage()
+	before, err := s.cpu()
 	if err != nil {
 		return r, err
 	}
@@ -86,7 +88,8 @@ func (s *server) measure(ctx context.Context, k kind, length time.Duration, conn
 		return r, err
 	}
 	r.rate = float64(len(times)) / time.Since(began).Seconds()
-	r.cpu, r.megabytes, err = s.usage()
+	r.cpu, err = s.cpu()
+	r.megabytes = testbed.PeakMB(s.cmd.Process.Pid)
 	slices.Sort(times)
 	r.p99, r.cpu = times[len(times)*99/100], (r.cpu-before)/time.Duration(len(times))
 	return r, err
@@ -140,23 +143,16 @@ func (s *server) send(ctx context.Context, k kind, body []byte, end time.Time) (
 	return times, ctx.Err()
 }
 
-// usage returns the server's CPU time so far, and its peak resident memory.
-func (s *server) usage() (cpu time.Duration, megabytes float64, err error) {
-	proc := fmt.Sprintf("/proc/%d/", s.cmd.Process.Pid)
-	stat, err := os.ReadFile(proc + "stat")
+// cpu returns the server's CPU time so far.
+func (s *server) cpu() (time.Duration, error) {
+	stat, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", s.cmd.Process.Pid))
 	if err != nil {
-		return 0, 0, err
-	}
-	status, err := os.ReadFile(proc + "status")
-	if err != nil {
-		return 0, 0, err
+		return 0, err
 	}
 	var user, system int // in hundredths of a second
-	var kibibytes float64
-	_, peak, _ := strings.Cut(string(status), "VmHWM:")
 	afterName := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
-	_, err = fmt.Sscan(afterName[11]+" "+afterName[12]+peak, &user, &system, &kibibytes)
-	return time.Duration(user+system) * 10 * time.Millisecond, kibibytes * 1024 / 1e6, err
+	_, err = fmt.Sscan(afterName[11]+" "+afterName[12], &user, &system)
+	return time.Duration(user+system) * 10 * time.Millisecond, err
 }
 
 func (s *server) stop() {

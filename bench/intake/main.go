@@ -61,7 +61,7 @@ func compare(ctx context.Context, length time.Duration, connections int) error {
 			return fmt.Errorf("%s: %w", t.server, err)
 		}
 		results = append(results, r)
-		fmt.Fprintf(table, "%s\t%s\t%.0f\t%.1f ms\t%d µs\t%.0f MB\n", t.server, t.events, r.rate, r.p99.Seconds()*1e3, r.cpu.Microseconds(), r.megabytes)
+		fmt.Fprintf(table, "%s\t%s\t%.0f\t%.1f ms\t%d µs\t%d MB\n", t.server, t.events, r.rate, r.p99.Seconds()*1e3, r.cpu.Microseconds(), r.megabytes)
 	}
 	fmt.Printf("\n%d kB deliveries, %d connections, %s each, %d cores shared with the sender\n\n", deliverySize/1000, connections, length, runtime.NumCPU())
 	if err := table.Flush(); err != nil {

@@ -150,6 +150,15 @@ func TestWritersWhoDecideAtOnceLoseNothing(t *testing.T) {
 	f.contains(f.only("debate/").Body, "Debate: passed", "Decided 1a", "Decided 2b")
 	f.only("tasks/")
 	f.equal("calls", f.calls(), "["+sixCalls+" lead1]")
+
+	// A changed idea loses its greenlight until it passes again.
+	j := f.app.job(Request{Number: f.idea.Number, ID: "after-an-edit"})
+	room := j.room(f.idea.Number)
+	room.Commit = must(f.app.Repo.Tip(t.Context()))
+	f.equal("state", must(j.debate(t.Context(), room, github.Issue{Title: "Meal plans", Body: ideaText})).Summary.State, run.Deciding)
+	f.equal("labels", f.idea.Labels(), "[]")
+	f.equal("decisions for a run", must(j.decisions(t.Context(), github.Pull{Issue: github.Issue{Number: f.idea.Number}})), "")
+	f.equal("state", f.ask("/gauntlet decide 1 a\n/gauntlet decide 2 a").Summary.State, run.Passed)
 }
 
 func TestADebateGoesOnFromWhereItStopped(t *testing.T) {
@@ -220,16 +229,4 @@ func TestCloses(t *testing.T) {
 			t.Errorf("%q closes %s, want %s", body, got, want)
 		}
 	}
-}
-
-func TestAChangedIdeaLosesItsGreenlight(t *testing.T) {
-	f := newForum(t, "", nil)
-	f.ask("/gauntlet debate")
-	f.equal("state", f.ask("/gauntlet decide 1 a\n/gauntlet decide 2 a").Summary.State, run.Passed)
-	j := f.app.job(Request{Number: f.idea.Number, ID: "after-an-edit"})
-	room := j.room(f.idea.Number)
-	room.Commit = must(f.app.Repo.Tip(t.Context()))
-	f.equal("state", must(j.debate(t.Context(), room, github.Issue{Title: "Meal plans", Body: ideaText})).Summary.State, run.Deciding)
-	f.equal("labels", f.idea.Labels(), "[]")
-	f.equal("decisions for a run", must(j.decisions(t.Context(), github.Pull{Issue: github.Issue{Number: f.idea.Number}})), "")
 }

@@ -5,7 +5,6 @@ package event
 import (
 	"context"
 	"errors"
-	"strings"
 	"sync"
 	"testing"
 
@@ -119,16 +118,6 @@ func TestAForkGetsSuggestionsAndNoPush(t *testing.T) {
 	notes := s.pull.ReviewComments()
 	s.contains(notes[len(notes)-1].Body, "```suggestion\nCold soup\nSalt\n```")
 	s.said("report/", ".patch")
-}
-
-func TestAConflictedPullRequestStartsByComment(t *testing.T) {
-	s := newScene(t, project(""))
-	s.pull.Repo.Push(hub.Admin, "main", "Add other soup", hub.Files{"soup.md": "Other soup\n"})
-	s.waiting(s.say("/gauntlet start"), 1)
-	s.equal("notes", len(s.pull.ReviewComments()), 1)
-	if report := s.posts("report/")[0].Body; strings.Contains(report, "GITHUB_TOKEN") {
-		t.Errorf("the App's report has the Action's caveat:\n%s", report)
-	}
 }
 
 func TestRefusalsThatSpendNothing(t *testing.T) {

@@ -63,9 +63,7 @@ func TestAStartThatIsCalledOffWhileItOpensPaysForNothing(t *testing.T) {
 func TestWorkThatCannotBeSignedIsHeld(t *testing.T) {
 	s := newScene(t, project(""))
 	s.pull.Repo.SetRules(hub.Rule{Type: hub.RequireSignatures, Branches: "feature"})
-	for range 6 {
-		s.hub.Inject(hub.Outage, "POST .*/git/commits")
-	}
+	s.hub.Inject(hub.Unsigned, "commits")
 	s.equal("reason", s.say("/gauntlet start").Summary.Reason, run.ReasonLand)
 	s.equal("soup", s.file("soup.md"), "Cold soup\n")
 	s.said("report/", "only signed commits", "/gauntlet land")

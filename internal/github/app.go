@@ -88,10 +88,9 @@ func (a *App) mint(ctx context.Context, installation int64, repo string) (string
 
 // A Delivery is one attempt to deliver a webhook. The attempts for one event share a GUID.
 type Delivery struct {
-	ID         int64     `json:"id"`
-	GUID       string    `json:"guid"`
-	At         time.Time `json:"delivered_at"`
-	Redelivery bool      `json:"redelivery"`
+	ID   int64     `json:"id"`
+	GUID string    `json:"guid"`
+	At   time.Time `json:"delivered_at"`
 	// StatusCode is our answer, and 0 if there was none.
 	StatusCode int    `json:"status_code"`
 	Event      string `json:"event"`

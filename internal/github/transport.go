@@ -63,7 +63,7 @@ func (p patient) RoundTrip(req *http.Request) (*http.Response, error) {
 		switch {
 		case err != nil || resp.StatusCode >= 500 && resp.StatusCode != http.StatusNotImplemented:
 			if !harmless || last {
-				return resp, err
+				return withoutQuota(resp), err
 			}
 			pause = firstPause << try
 		case limited(resp, body):
@@ -74,15 +74,21 @@ func (p patient) RoundTrip(req *http.Request) (*http.Response, error) {
 		case resp.StatusCode == http.StatusUnauthorized && !renewed && !last && p.tokens.discard(token):
 			renewed = true
 		default:
-			// Told that no calls remain, go-github would refuse the next one itself instead of letting it wait here.
-			resp.Header.Del("X-RateLimit-Remaining")
-			resp.Header.Del("X-RateLimit-Reset")
-			return resp, nil
+			return withoutQuota(resp), nil
 		}
 		if err := wait.For(ctx, pause); err != nil {
 			return nil, err
 		}
 	}
+}
+
+// withoutQuota hides that no calls remain, or go-github would refuse the next one itself instead of letting it wait here.
+func withoutQuota(resp *http.Response) *http.Response {
+	if resp != nil {
+		resp.Header.Del("X-RateLimit-Remaining")
+		resp.Header.Del("X-RateLimit-Reset")
+	}
+	return resp
 }
 
 // send makes one try and reads all of its answer, so that one cut short counts as a failure.

@@ -104,10 +104,11 @@ func TestALimitThatNeverLiftsEndsTheCall(t *testing.T) {
 
 func TestTheCallAfterTheLastOfTheQuotaIsStillSent(t *testing.T) {
 	reset := fmt.Sprint(time.Now().Add(time.Hour).Unix())
-	c := scripted(t, &script{answers: []answer{{200, "", []string{"X-RateLimit-Remaining", "0", "X-RateLimit-Reset", reset}}}})
-	for range 2 {
+	for _, status := range []int{200, 502} {
+		c := scripted(t, &script{answers: []answer{{status, "", []string{"X-RateLimit-Remaining", "0", "X-RateLimit-Reset", reset}}, {status: 200}}})
+		_, _ = c.call(t.Context(), "POST", "x", nil, nil)
 		if _, err := c.call(t.Context(), "GET", "x", nil, nil); err != nil {
-			t.Fatal(err)
+			t.Errorf("after a %d: %v", status, err)
 		}
 	}
 }

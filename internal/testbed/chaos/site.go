@@ -13,7 +13,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"sync"
 	"time"
 
@@ -63,16 +62,13 @@ func (l *Lab) onSite(shared bool, play func(*site) error) (err error) {
 	model, balancer := puppet.New(s.serveAgent), httptest.NewServer(http.HandlerFunc(s.balance))
 	s.hub.SetWebhook(balancer.URL + "/webhook")
 
-	key := filepath.Join(s.dir, "app.pem")
-	s.env = []string{
-		"PATH=" + os.Getenv("PATH"), "ANTHROPIC_API_KEY=" + puppet.Key, "ANTHROPIC_BASE_URL=" + model.URL,
-		"GAUNTLET_GITHUB_URL=" + s.hub.URL, "GAUNTLET_APP_ID=" + strconv.Itoa(hub.AppID),
-		"GAUNTLET_PRIVATE_KEY_FILE=" + key, "GAUNTLET_WEBHOOK_SECRET=" + hub.WebhookSecret,
-		"GAUNTLET_LISTEN=127.0.0.1:0", "GAUNTLET_DATABASE_URL=" + database,
-		"GAUNTLET_LOCK_LEASE=" + l.lease.String(), "GAUNTLET_WATCHDOG=" + l.lease.String(), "GAUNTLET_RECOVER_EVERY=2s",
-	}
+	s.env = append(s.hub.AppEnv(s.dir),
+		"PATH="+os.Getenv("PATH"), "ANTHROPIC_API_KEY="+puppet.Key, "ANTHROPIC_BASE_URL="+model.URL,
+		"GAUNTLET_LISTEN=127.0.0.1:0", "GAUNTLET_DATABASE_URL="+database,
+		"GAUNTLET_LOCK_LEASE="+l.lease.String(), "GAUNTLET_WATCHDOG="+l.lease.String(), "GAUNTLET_RECOVER_EVERY=2s",
+	)
 	// Sandboxes run as another user, who must be able to reach their folders.
-	if err = errors.Join(os.Chmod(s.dir, 0o755), os.WriteFile(key, s.hub.PrivateKey(), 0o600)); err == nil {
+	if err = os.Chmod(s.dir, 0o755); err == nil {
 		err = play(s)
 	}
 

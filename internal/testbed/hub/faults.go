@@ -18,6 +18,7 @@ const (
 	Outage       Fault = "503, and nothing is done"
 	ExpiredToken Fault = "the installation token expires"
 	StaleHead    Fault = "the pull request shows its head before the last push"
+	Unsigned     Fault = "a commit made through the API is left unsigned, as some Enterprise Servers do"
 	Limit403     Fault = "403 with Retry-After: 1"
 	Limit429     Fault = "429 with Retry-After: 1"
 	BareLimit403 Fault = "403 for rate, with no hint of how long to wait"

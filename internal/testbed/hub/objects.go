@@ -137,7 +137,7 @@ func createCommit(c *call) reply {
 		return invalid("Tree or parent SHA does not exist")
 	}
 	sha := strings.TrimSpace(out)
-	if in.Author == nil && in.Committer == nil && in.Signature == "" {
+	if in.Author == nil && in.Committer == nil && in.Signature == "" && !c.repo.hub.faults.strikes(Unsigned, describe(c.Request)) {
 		c.repo.sign(sha)
 	}
 	return created(c.repo.gitCommitJSON(c.repo.log("-1", sha)[0]))

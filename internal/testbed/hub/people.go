@@ -158,16 +158,6 @@ func (p *Pull) ForcePush(user, message string, files Files) string {
 	return p.from.commit(user, p.Branch, p.baseSHA, message, files)
 }
 
-// Rewind forces the branch back to an earlier commit.
-func (p *Pull) Rewind(user, commit string) {
-	defer p.Repo.hub.lock()()
-	p.from.git("update-ref", "refs/heads/"+p.Branch, commit)
-	p.from.followBranches(user)
-}
-
-// DeleteBranch deletes the branch, which closes the pull request.
-func (p *Pull) DeleteBranch(user string) { p.Rewind(user, noCommit) }
-
 // DeleteFork deletes the fork that the pull request came from, and leaves it open.
 func (p *Pull) DeleteFork() {
 	defer p.Repo.hub.lock()()

@@ -116,13 +116,6 @@ func (r *Repo) MakePrivate() *Repo {
 	return r
 }
 
-// SetRole gives user a role: admin, maintain, write, triage, read, or "" for none.
-func (r *Repo) SetRole(user, role string) *Repo {
-	defer r.hub.lock()()
-	r.roles[user] = role
-	return r
-}
-
 // Git runs git in the bare repository and returns its trimmed output.
 // Pull requests follow any branch it moves.
 func (r *Repo) Git(args ...string) string {

@@ -8,6 +8,8 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"os"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -42,6 +44,16 @@ var appKey = sync.OnceValue(func() *rsa.PrivateKey { return must(rsa.GenerateKey
 // PrivateKey is the App's key in PEM form, made afresh for each process.
 func (h *Hub) PrivateKey() []byte {
 	return pem.EncodeToMemory(&pem.Block{Type: "RSA PRIVATE KEY", Bytes: x509.MarshalPKCS1PrivateKey(appKey())})
+}
+
+// AppEnv writes the App's key in dir, and returns the settings that make `gauntlet serve` this hub's App.
+func (h *Hub) AppEnv(dir string) []string {
+	key := filepath.Join(dir, "app.pem")
+	check(os.WriteFile(key, h.PrivateKey(), 0o600))
+	return []string{
+		"GAUNTLET_GITHUB_URL=" + h.URL, fmt.Sprint("GAUNTLET_APP_ID=", AppID),
+		"GAUNTLET_PRIVATE_KEY_FILE=" + key, "GAUNTLET_WEBHOOK_SECRET=" + WebhookSecret,
+	}
 }
 
 type token struct {

@@ -82,9 +82,6 @@ func (s *Stage) KillApp() {
 	}
 }
 
-// PID is the running App's process id.
-func (s *Stage) PID() int { return s.app.Process.Pid }
-
 // Log returns everything that the App has printed.
 func (s *Stage) Log() string {
 	text, _ := os.ReadFile(s.logFile()) // no file is no output

@@ -15,7 +15,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strconv"
 
 	"gauntlet/internal/testbed"
 	"gauntlet/internal/testbed/hub"
@@ -74,17 +73,15 @@ func Start(ctx context.Context, o Options) (_ *Stage, err error) {
 			err = errors.Join(err, s.Close())
 		}
 	}()
-	home, key := filepath.Join(s.dir, "home"), filepath.Join(s.dir, "app.pem")
-	if err := errors.Join(os.Mkdir(home, 0o700), os.WriteFile(key, s.Hub.PrivateKey(), 0o600)); err != nil {
+	home := filepath.Join(s.dir, "home")
+	if err := os.Mkdir(home, 0o700); err != nil {
 		return nil, err
 	}
-	s.Env = []string{
-		"PATH=" + os.Getenv("PATH"), "HOME=" + home,
-		"GAUNTLET_BROWSER=" + os.Getenv("GAUNTLET_BROWSER"),
-		"GAUNTLET_CACHE_DIR=" + cache, "GAUNTLET_DATA_DIR=" + filepath.Join(s.dir, "data"),
-		"GAUNTLET_GITHUB_URL=" + s.Hub.URL, "GAUNTLET_APP_ID=" + strconv.Itoa(hub.AppID),
-		"GAUNTLET_PRIVATE_KEY_FILE=" + key, "GAUNTLET_WEBHOOK_SECRET=" + hub.WebhookSecret,
-	}
+	s.Env = append(s.Hub.AppEnv(s.dir),
+		"PATH="+os.Getenv("PATH"), "HOME="+home,
+		"GAUNTLET_BROWSER="+os.Getenv("GAUNTLET_BROWSER"),
+		"GAUNTLET_CACHE_DIR="+cache, "GAUNTLET_DATA_DIR="+filepath.Join(s.dir, "data"),
+	)
 	if o.Script != nil {
 		s.Model = model.Start(o.Script)
 		s.Env = append(s.Env, s.Model.Env()...)
