@@ -92,6 +92,10 @@ func (q *queue) attempt(ctx context.Context, job *rivertype.JobRow, req event.Re
 		log.Info("request waits for the lock", "holder", busy.Holder)
 		return river.JobSnooze(max(min(time.Until(busy.Until), q.patience), q.patience/30))
 	}
+	if limit, ok := errors.AsType[*github.RateLimit](err); ok && !lastChance(job) && time.Since(job.CreatedAt) < 24*time.Hour {
+		log.Info("request waits for the rate limit", "until", limit.Until)
+		return river.JobSnooze(max(time.Until(limit.Until), 0))
+	}
 	log.Warn("request failed", "attempt", job.Attempt, "error", err)
 	// River stores the error.
 	err = errors.New(report.Clean(err.Error()))

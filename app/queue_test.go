@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"gauntlet/internal/event"
+	"gauntlet/internal/github"
 	"gauntlet/internal/run"
 	"gauntlet/internal/workbench"
 )
@@ -119,13 +120,18 @@ func TestASecondPressOfAButtonIsNoRepeat(t *testing.T) {
 func TestFailureEndsInOneReply(t *testing.T) {
 	onBoth(t, func(t *testing.T, database string) {
 		c := newCrew(t, database, hurried, "GAUNTLET_CONCURRENT_ROUNDS=4")
-		var busy, outage atomic.Int32
+		var busy, limited, outage atomic.Int32
 		c.do = func(_ context.Context, req event.Request) error {
 			switch req.ID {
 			case "broken":
 				return errors.New("no\x00 luck with ghs_" + strings.Repeat("x", 40))
 			case "panicky":
 				panic("oops")
+			case "limited":
+				if limited.Add(1) <= maxFailures+1 {
+					return fmt.Errorf("reading: %w", &github.RateLimit{Until: time.Now()})
+				}
+				return nil
 			}
 			if busy.Add(1) <= maxFailures+1 {
 				return fmt.Errorf("resuming: %w", &workbench.Busy{Holder: "a job", Until: time.Now()})
@@ -143,11 +149,13 @@ func TestFailureEndsInOneReply(t *testing.T) {
 		c.ask(q, run.Start, "broken")
 		c.ask(q, run.Show, "panicky")
 		c.ask(q, run.Start, "locked")
+		c.ask(q, run.Show, "limited")
 		c.settle(q)
 		c.want("failed broken: ", "no luck with [redacted]")
 		c.want("failed panicky: ", "a bug in Gauntlet: oops")
-		c.want("failed locked")
-		c.want("done ", "locked")
+		c.want("failed l")
+		c.want("done locked", "")
+		c.want("done limited", "")
 		if tries := len(c.seen("do broken")) + len(c.seen("do panicky")); tries != 2*maxFailures+1 {
 			t.Errorf("%d tries, want %d each and one more for the reply that could not be posted", tries, maxFailures)
 		}

@@ -124,7 +124,7 @@ func Refused(err error) bool { return Status(err)/100 == 4 || Status(err) == htt
 
 // Unsure reports whether a write that ended in err may have been made all the same.
 func Unsure(err error) bool {
-	return err != nil && !errors.Is(err, ErrRateLimited) && !Refused(err)
+	return err != nil && !errors.As(err, new(*RateLimit)) && !Refused(err)
 }
 
 // doing says what was being done when err, if there is one, happened.

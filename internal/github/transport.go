@@ -13,8 +13,13 @@ import (
 	"gauntlet/internal/wait"
 )
 
-// ErrRateLimited is a call that GitHub still refused for its rate after every wait it asked for.
-var ErrRateLimited = errors.New("GitHub's rate limit has not lifted")
+// A RateLimit is a call that GitHub refused for its rate, when the caller has no time to wait or every wait was in vain.
+type RateLimit struct {
+	// Until is when GitHub says to ask again.
+	Until time.Time
+}
+
+func (*RateLimit) Error() string { return "GitHub's rate limit has not lifted" }
 
 const (
 	maxTries   = 6
@@ -67,10 +72,10 @@ func (p patient) RoundTrip(req *http.Request) (*http.Response, error) {
 			}
 			pause = firstPause << try
 		case limited(resp, body):
-			if last {
-				return nil, ErrRateLimited
-			}
 			pause = min(limitWait(resp.Header, try), maxWait)
+			if deadline, hurried := ctx.Deadline(); last || hurried && time.Until(deadline) < pause {
+				return nil, &RateLimit{time.Now().Add(pause)}
+			}
 		case resp.StatusCode == http.StatusUnauthorized && !renewed && !last && p.tokens.discard(token):
 			renewed = true
 		default:

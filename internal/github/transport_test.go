@@ -96,7 +96,18 @@ func scripted(t *testing.T, s *script) client {
 func TestALimitThatNeverLiftsEndsTheCall(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
 		_, err := scripted(t, &script{answers: []answer{{status: 429}}}).call(t.Context(), "POST", "x", nil, nil)
-		if !errors.Is(err, ErrRateLimited) || Unsure(err) {
+		if !errors.As(err, new(*RateLimit)) || Unsure(err) {
+			t.Errorf("got %v", err)
+		}
+	})
+}
+
+func TestACallerWithNoTimeToWaitIsToldWhenToAskAgain(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		_, err := scripted(t, &script{answers: []answer{{429, "", []string{"Retry-After", "600"}}}}).call(ctx, "GET", "x", nil, nil)
+		if limit, ok := errors.AsType[*RateLimit](err); !ok || time.Until(limit.Until) != 10*time.Minute {
 			t.Errorf("got %v", err)
 		}
 	})
