@@ -31,6 +31,8 @@ func (c *call) runCLI(ctx context.Context, argv []string, env map[string]string,
 		// The repository's variables are for its own commands, and some would reconfigure a CLI.
 		c.Box.Env = nil
 	}
+	// Events are not kept, and pi's repeat every picture three times.
+	c.Box.Limits.Output = 512 << 20
 	var t transcript
 	start := sandbox.Shell("mkdir " + stateDir + ` && exec "$0" "$@"`)
 	err := c.run(ctx, slices.Concat(start, argv), env, stdin, newEvents(func(event gjson.Result) { hear(event, &t) }))

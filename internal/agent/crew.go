@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"time"
 
 	"gauntlet/internal/config"
 	"gauntlet/internal/meter"
@@ -35,13 +36,15 @@ type Options struct {
 // A Crew is the agents of one round. It is safe for concurrent use.
 type Crew struct {
 	opts Options
+	// patience is how long pi waits for a command whose model set no limit. It is the most that Claude Code allows.
+	patience time.Duration
 
 	mu          sync.Mutex
 	codexModels []byte
 }
 
 // NewCrew returns a crew. Nothing is installed or started until it is needed.
-func NewCrew(opts Options) *Crew { return &Crew{opts: opts} }
+func NewCrew(opts Options) *Crew { return &Crew{opts: opts, patience: 10 * time.Minute} }
 
 // A Task is one question for one agent.
 type Task struct {

@@ -105,7 +105,9 @@ func (h pi) play(ctx context.Context, c *call) (string, error) {
 	}
 	extension, err := c.put("pi.js", piExtension)
 	if err := errors.Join(err,
-		putJSON("task.json", map[string]any{"system": c.system(), "prompt": c.user(), "schema": c.shape.plain, "captions": captions}),
+		putJSON("task.json", map[string]any{
+			"system": c.system(), "prompt": c.user(), "schema": c.shape.plain, "captions": captions, "patience": h.patience.Seconds(),
+		}),
 		putJSON("models.json", h.models(c.meter.Key())),
 		putJSON("settings.json", map[string]any{"cacheWarming": "off", "retry": map[string]int{"maxRetries": 2}}),
 	); err != nil {

@@ -1,7 +1,7 @@
 // The extension that fits pi to a call: our prompts word for word, and a tool to answer with.
 import { readFileSync } from "node:fs";
 
-/** @type {{system: string, prompt: string, schema: object, captions: string[]}} */
+/** @type {{system: string, prompt: string, schema: object, captions: string[], patience: number}} */
 const task = JSON.parse(readFileSync("/sandbox/call/task.json", "utf8"));
 
 /** @param {import("@earendil-works/pi-coding-agent").ExtensionAPI} pi */
@@ -24,6 +24,24 @@ export default function (pi) {
     description: "Give your answer. Call this once, as your last step.",
     parameters: task.schema,
     execute: async () => ({ content: [{ type: "text", text: "Received." }], details: {}, terminate: true }),
+  });
+
+  // pi would wait for ever on a command that never ends, such as a server.
+  pi.on("tool_call", (event) => {
+    if (event.toolName === "bash") event.input.timeout ??= task.patience;
+  });
+
+  // One more turn costs far less than the second call that an agent gets for ending in prose.
+  let prose = false, reminded = false;
+  pi.on("message_end", ({ message }) => {
+    if (message.role !== "assistant") return;
+    prose = message.stopReason === "stop" && !message.content.some((part) => part.type === "text" && /^\s*(```|\{)/.test(part.text));
+  });
+  pi.on("agent_before_settle", ({ entries }) => {
+    if (!prose || reminded) return;
+    reminded = true;
+    const content = "Now give your answer with the answer tool.";
+    return { entries: [...entries, { type: "custom_message", customType: "reminder", content, display: false }], continue: true };
   });
 
   // pi would let a model slip for as long as the budget lasts.
