@@ -118,6 +118,20 @@ func TestTheWindowClipsToo(t *testing.T) {
 	expect(t, m, run.GateContrast, "/shell", run.Fail, "#pale: The text “Pale, and far down” has a contrast of 1.91:1 (#bbbbbb on #ffffff)")
 }
 
+func TestABodyThatScrollsIsThePage(t *testing.T) {
+	t.Parallel()
+	const shell = `<style>html{overflow:hidden}html,body{height:100%;margin:0}body{overflow:auto}</style>`
+	m := measure(t, pages{
+		"/wide":  shell + `<p id="wide" style="width:900px">Wide</p><nav style="position:fixed;left:100%;width:200px">A drawer</nav>`,
+		"/sound": shell + `<div style="overflow-x:auto"><p style="width:900px;height:900px">In a scroller</p></div>`,
+	}, routes("/wide", "/sound"))
+	expect(t, m, run.GateOverflow, "/wide", run.Fail, "#wide: The page is 900 px wide in a 640 px window")
+	expect(t, m, run.GateOverflow, "/sound", run.Pass, "")
+	if faults := m.Only(run.GateOverflow, "").Faults; len(faults) != 1 {
+		t.Errorf("want one fault, got %v", faults)
+	}
+}
+
 func TestSelectorsSurviveUnrelatedEdits(t *testing.T) {
 	t.Parallel()
 	const page = `<style>[data-pale]{color:#ccc}</style>EXTRA<main>EXTRA

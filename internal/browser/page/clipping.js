@@ -1,5 +1,4 @@
 // The clipping gate: text and controls cut off with no way to reach them.
-// The overflow gate: a page that scrolls sideways.
 
 /** @typedef {{part: Part, rect: Rect, side: "left" | "top" | "right" | "bottom", by: number}} Cut */
 
@@ -133,24 +132,4 @@ function clippingFault(clip, lost) {
   // The window's edge cuts many unrelated things, so there the fault is the first victim's.
   const culprit = clip.window && !clip.part.parent ? first : clip.part;
   return { ...fault(culprit.el, `${what} cut off by up to ${Math.round(worst.by)} px at the ${worst.side} of ${where}. ${cure}`, area), hidden: lost.length };
-}
-
-/** @returns {Finding} */
-function overflowFaults() {
-  const page = document.scrollingElement ?? document.documentElement;
-  const width = innerWidth, excess = page.scrollWidth - width;
-  if (excess <= 1 || parts[0].inner?.x === "hidden") return { faults: [] };
-  const rtl = getComputedStyle(document.body ?? page).direction === "rtl";
-  /** @type {(r: Rect, clip: Clip | null) => number} */
-  const past = (r, clip) => {
-    for (; clip?.next; clip = clip.next) if (clip.x !== "visible") return 0;
-    return clip?.x === "scroll" && r.bottom > r.top ? (rtl ? -r.left : r.right - width) : 0;
-  };
-  const reach = (/** @type {Part} */ p) => Math.max(past(p.rect, p.outer), ...p.texts.flatMap(textRects).map((r) => past(r, p.inner)));
-  /** The outermost elements that stick out. @type {(p: Part) => Part[]} */
-  const culprits = (p) => (p.parent && reach(p) > 1 ? [p] : p.children.flatMap(culprits));
-  const found = culprits(parts[0]);
-  const problem = `The page is ${page.scrollWidth} px wide in a ${width} px window, so it scrolls sideways.`;
-  if (!found.length) return { faults: [fault(document.documentElement, `${problem} Look for a margin or a pseudo-element that sticks out.`)] };
-  return { faults: found.map((p) => fault(p.el, `${problem} ${called(p)} sticks out by ${Math.round(reach(p))} px: let it shrink, wrap or scroll by itself.`)) };
 }

@@ -60,14 +60,16 @@ function predictContrast() {
   const excused = namesOfDisabled();
   return parts.flatMap(/** @returns {object | object[]} */ (part) => {
     const { style } = part, field = fieldText(part);
-    if (!(part.texts.length || field) || !part.visible || !part.opacity || !(part.el instanceof HTMLElement) || !inPlay(part)) return [];
+    if (!(part.texts.length || field) || !part.visible || !part.opacity || !inPlay(part)) return [];
+    const drawn = drawnText(part);
+    if (!drawn && !(part.el instanceof HTMLElement)) return [];
     if (isDisabled(part) || isLogo(part) || (excused.size && closestPart(part, (p) => excused.has(p.el)))) return [];
-    const ink = field?.ink ?? parseColour(style.webkitTextFillColor);
-    const painted = !ink[3] && closestPart(part, (p) => p.style.backgroundClip === "text");
+    const ink = (field ?? drawn)?.ink ?? parseColour(style.webkitTextFillColor);
+    const painted = drawn?.painted ?? (!ink[3] && closestPart(part, (p) => p.style.backgroundClip === "text"));
     if (!ink[3] && !painted) return [];
-    const backdrop = backdropOf(part), px = parseFloat(style.fontSize);
+    const backdrop = backdropOf(part), px = parseFloat(style.fontSize) * (drawn?.scale ?? 1);
     const [front, back] = [blend(ink, backdrop.back), backdrop.back].map((c) => backdrop.fade(c).slice(0, 3).map(Math.round));
-    const plain = backdrop.plain && !backdrop.filtered && !painted && style.textShadow === "none" && style.webkitTextStrokeWidth === "0px";
+    const plain = !drawn && backdrop.plain && !backdrop.filtered && !painted && style.textShadow === "none" && style.webkitTextStrokeWidth === "0px";
     // Text the colour of its background is a mistake, unless it is hidden from everyone.
     if (part.muted && String(front) === String(back)) return [];
     const needs = px >= 24 || (px >= 18.66 && Number(style.fontWeight) >= 700) ? 3 : 4.5;
@@ -103,12 +105,23 @@ function fieldText({ el, style }) {
 }
 
 /**
+ * How an SVG draws its text, unless the drawing is decoration. What lies behind such text only a picture can tell.
+ * @param {Part} part
+ */
+function drawnText({ el, style, muted }) {
+  if (!(el instanceof SVGGraphicsElement) || muted || style.fill === "none" || !el.closest("text") || el.closest("defs, symbol, mask, clipPath, pattern, marker")) return undefined;
+  const painted = style.fill.startsWith("url"), { c = 0, d = 1 } = el.getScreenCTM() ?? {};
+  const [r, g, b, alpha] = parseColour(painted ? "transparent" : style.fill);
+  return { ink: [r, g, b, alpha * Number(style.fillOpacity)], painted, scale: Math.hypot(c, d) };
+}
+
+/**
  * WCAG asks no contrast of a logotype: a few words that the page calls its logo.
  * @param {Part} part
  */
 function isLogo(part) {
   const named = (/** @type {Part} */ p) => /(\b|_)(logo(type)?|wordmark|navbar-brand)( |$)/i.test(`${p.el.getAttribute("id")} ${p.el.getAttribute("class")}`);
-  return [part, part.parent].some((p) => p && named(p) && ownText(p).trim().length <= 30);
+  return [part, part.parent, closestPart(part, (p) => p.el.localName === "svg")].some((p) => p && named(p) && ownText(p).trim().length <= 30);
 }
 
 /** The labels of disabled controls, which are excused along with them. */
@@ -183,7 +196,7 @@ function hideLetters(hide) {
   showLetters();
   if (hide) {
     const painted = parts.filter((p) => p.style.backgroundClip === "text").map((p) => p.el.animate({ backgroundSize: ["0 0", "0 0"] }, { fill: "both" }));
-    const remove = addStyle("* { -webkit-text-fill-color: transparent !important; transition: none !important }");
+    const remove = addStyle("* { -webkit-text-fill-color: transparent !important; transition: none !important } svg text, svg text * { fill: transparent !important }");
     showLetters = () => (remove(), painted.forEach((a) => a.cancel()));
   }
 }

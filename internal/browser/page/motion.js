@@ -4,6 +4,8 @@
 const MOVING = /^(transform|translate|rotate|scale|perspective|offset(Distance|Path)|top|right|bottom|left|inset.*|margin.*|(min|max)?(width|height)|backgroundPosition.*|backgroundSize|objectPosition|textIndent|fontSize|strokeDashoffset|clipPath|c?[xy]|r|d)$/i;
 /** Anything this brief is a jump. Stylesheets commonly honour the preference with 0.01 ms. */
 const INSTANT = 50;
+/** The styles that say where an element is drawn. */
+const PLACING = ["transform", "translate", "rotate", "scale", "inset", "margin", "background-position"];
 
 /** How each element was seen to move. @type {Map<Element, string>} */
 const movers = new Map();
@@ -35,7 +37,7 @@ function noteMotion(animations) {
   for (const el of touring ? [] : [...restyled].slice(0, 500)) {
     const style = getComputedStyle(el), r = el instanceof SVGGraphicsElement ? el.getBBox() : undefined;
     const pose = [
-      ...["transform", "translate", "rotate", "scale", "inset", "margin", "background-position"].map((name) => style.getPropertyValue(name)),
+      ...PLACING.map((name) => style.getPropertyValue(name)),
       el instanceof HTMLElement && [el.style.width, el.style.height], r && [r.x, r.y, r.width, r.height], el.scrollLeft, el.scrollTop,
     ].join();
     const last = poses.get(el);
@@ -61,11 +63,39 @@ function noteAnimation(animation) {
   const property = [...new Set(frames.flatMap(Object.keys))].find((name) => {
     const values = frames.filter((f) => name in f).map((f) => String(f[name]).replace(/^(translate|rotate)\w*\((0(px|%|deg)?,? ?)+\)$|^scale\(1\)$/, "none"));
     return MOVING.test(name) && (values.length === 1 || new Set(values).size > 1);
-  });
+  }) ?? (movesIndirectly(animation, effect) ? "a property that its shape or place depends on" : undefined);
   if (!property || (effect.pseudoElement && getComputedStyle(effect.target, effect.pseudoElement).opacity === "0" && !frames.some((f) => "opacity" in f))) return;
   const source = animation instanceof CSSAnimation ? `the animation ${quote(animation.animationName)}` : animation instanceof CSSTransition ? "a transition" : "a script's animation";
   const length = activeDuration === Infinity ? "without end" : `for ${Math.round(Number(activeDuration))} ms`;
   movers.set(effect.target, `runs ${source}${effect.pseudoElement ? ` on its ${effect.pseudoElement}` : ""} (${property}, ${length})`);
+}
+
+/** How often each CSS animation has been tried. A page may fade a thousand things in with one. @type {Map<string, number>} */
+const trials = new Map();
+const MOST_TRIALS = 10;
+
+/**
+ * What a custom property moves is up to the rules that use it, so the animation is tried at several moments.
+ * Chromium does not say which CSS animations have one.
+ * @param {Animation} animation
+ * @param {KeyframeEffect} effect
+ */
+function movesIndirectly(animation, effect) {
+  const name = animation instanceof CSSAnimation ? animation.animationName : effect.getKeyframes().flatMap(Object.keys).find((key) => key.startsWith("--"));
+  const { target } = effect, { currentTime } = animation, tried = trials.get(name ?? "") ?? 0;
+  if (!name || !target || tried >= MOST_TRIALS) return false;
+  trials.set(name, tried + 1);
+  const styles = [target, ...target.querySelectorAll("*").values().take(50)].flatMap((el) => [null, "::before", "::after"].map((pseudo) => getComputedStyle(el, pseudo)));
+  const { delay = 0, duration } = effect.getComputedTiming();
+  const seen = [0.1, 0.3, 0.55, 0.8].map((share) => {
+    animation.currentTime = delay + share * Number(duration);
+    const values = styles.flatMap((style) => [...PLACING, "width", "height", "clip-path", "background-image"].map((property) => style.getPropertyValue(property)));
+    // A gradient may turn or slide. Its colours are not motion.
+    return values.join().replace(/\b(rgba?|color|(ok)?l(ab|ch))\([^()]*\)/g, "");
+  });
+  animation.currentTime = currentTime;
+  // A property that is not registered jumps once, halfway.
+  return new Set(seen).size > 2;
 }
 
 /**
