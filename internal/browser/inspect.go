@@ -96,7 +96,7 @@ func (c camera) photograph(ctx context.Context, v *visit, height int, contrast *
 			return shots, err
 		}
 		if c.site.Pictures != "" {
-			name, err := save(c.site.Pictures, png)
+			name, err := Save(c.site.Pictures, png, ".png")
 			if err != nil {
 				return shots, err
 			}

@@ -14,11 +14,11 @@ import (
 	"gauntlet/internal/run"
 )
 
-// save writes a PNG under the hash of its bytes. Others may be saving or
-// reading the same picture, so it appears whole or not at all.
-func save(dir string, data []byte) (run.Picture, error) {
+// Save writes a picture under the hash of its bytes and ext, such as ".png". Others
+// may be saving or reading the same picture, so it appears whole or not at all.
+func Save(dir string, data []byte, ext string) (run.Picture, error) {
 	sum := sha256.Sum256(data)
-	name := fmt.Sprintf("%x.png", sum[:10])
+	name := fmt.Sprintf("%x%s", sum[:10], ext)
 	f, err := os.CreateTemp(dir, ".saving-")
 	if err == nil {
 		defer os.Remove(f.Name())
@@ -38,7 +38,7 @@ func saveImage(dir string, img image.Image) (run.Picture, error) {
 	if err := png.Encode(&data, img); err != nil {
 		return "", fmt.Errorf("saving a picture: %w", err)
 	}
-	return save(dir, data.Bytes())
+	return Save(dir, data.Bytes(), ".png")
 }
 
 func load(dir string, name run.Picture) (*image.RGBA, error) {

@@ -1,12 +1,8 @@
 package judge
 
 import (
-	"crypto/sha256"
-	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"gauntlet/internal/browser"
 	"gauntlet/internal/config"
@@ -88,16 +84,6 @@ func (p *Panel) crops(c Case) ([]run.Shot, error) {
 
 // file writes a reference among the screenshots, under a name that tells nothing.
 func (p *Panel) file(ref config.Reference) (string, error) {
-	sum := sha256.Sum256(ref.Image)
-	name := filepath.Join(p.Pictures, fmt.Sprintf("%x.%s", sum[:8], strings.TrimPrefix(ref.Ext, ".")))
-	// Critics run at once, and none may find the file half written.
-	tmp, err := os.CreateTemp(p.Pictures, "reference")
-	if err != nil {
-		return "", err
-	}
-	defer tmp.Close()
-	if _, err := tmp.Write(ref.Image); err != nil {
-		return "", err
-	}
-	return name, os.Rename(tmp.Name(), name)
+	name, err := browser.Save(p.Pictures, ref.Image, ref.Ext)
+	return filepath.Join(p.Pictures, string(name)), err
 }

@@ -10,7 +10,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -59,21 +58,18 @@ func (k *Kitchen) Hold() (release func()) {
 }
 
 // Holding reports whether a builder's process is waiting.
-func (k *Kitchen) Holding() bool {
-	commands, _ := filepath.Glob("/proc/[0-9]*/cmdline")
-	return slices.ContainsFunc(commands, func(path string) bool {
-		command, _ := os.ReadFile(path) // The process may have ended.
-		return strings.Contains(string(command), k.hold())
-	})
-}
+func (k *Kitchen) Holding() bool { return processesNaming(k.hold()) > 0 }
 
 func (k *Kitchen) hold() string { return filepath.Join(k.dir, "hold") }
 
 // Cooks counts the agents' processes that are alive on this machine.
-func (k *Kitchen) Cooks() (n int) {
+func (k *Kitchen) Cooks() int { return processesNaming(k.dir) }
+
+func processesNaming(path string) (n int) {
 	commands, _ := filepath.Glob("/proc/[0-9]*/cmdline")
 	for _, file := range commands {
-		if command, _ := os.ReadFile(file); strings.Contains(string(command), k.dir) {
+		// The process may have ended.
+		if command, _ := os.ReadFile(file); strings.Contains(string(command), path) {
 			n++
 		}
 	}
