@@ -65,7 +65,8 @@ func (l *Lab) onSite(shared bool, play func(*site) error) (err error) {
 	s.env = append(s.hub.AppEnv(s.dir),
 		"PATH="+os.Getenv("PATH"), "ANTHROPIC_API_KEY="+puppet.Key, "ANTHROPIC_BASE_URL="+model.URL,
 		"GAUNTLET_LISTEN=127.0.0.1:0", "GAUNTLET_DATABASE_URL="+database,
-		"GAUNTLET_LOCK_LEASE="+l.lease.String(), "GAUNTLET_WATCHDOG="+l.lease.String(), "GAUNTLET_RECOVER_EVERY=2s",
+		// As by default, a dead worker is doubted while its lock still stands.
+		"GAUNTLET_LOCK_LEASE="+l.lease.String(), "GAUNTLET_WATCHDOG="+(l.lease/2).String(), "GAUNTLET_RECOVER_EVERY=2s",
 	)
 	// Sandboxes run as another user, who must be able to reach their folders.
 	if err = os.Chmod(s.dir, 0o755); err == nil {
@@ -127,13 +128,13 @@ func (s *site) find(states ...state) []*worker {
 // settle waits until nothing is left to happen: each event has been delivered, and no worker has a job.
 func (s *site) settle(ctx context.Context) error {
 	quietSince := time.Now()
-	// Workers measure their queue six times in a lease, so a quiet reading may be that old.
+	// Workers measure their queue twelve times in a lease, so a quiet reading may be that old.
 	return await(ctx, "every delivery and job to be done", 250*time.Millisecond, func() bool {
 		workers := s.find(running)
 		if !s.delivered() || len(workers) == 0 || slices.ContainsFunc(workers, (*worker).busy) {
 			quietSince = time.Now()
 		}
-		return time.Since(quietSince) > s.lease/4
+		return time.Since(quietSince) > s.lease/8
 	})
 }
 
