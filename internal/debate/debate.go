@@ -129,7 +129,7 @@ func (r *Room) sit(ctx context.Context, bench *workbench.Bench, asker Asker, cha
 		}
 		return err
 	})
-	return Record{s.d, bench.Commit()}, err
+	return Record{Debate: s.d, Commit: bench.Commit()}, err
 }
 
 func (s *sitting) obey(ctx context.Context, asker Asker, change func(context.Context, *run.Debate) error) error {
@@ -154,5 +154,5 @@ func (s *sitting) report(ctx context.Context) error {
 	if s.d.Format == 0 {
 		return nil
 	}
-	return s.Report(ctx, Record{s.d, s.bench.Commit()})
+	return s.Report(ctx, Record{s.d, s.bench.Commit(), s.bench.Held})
 }

@@ -16,6 +16,7 @@ import (
 	"gauntlet/internal/git"
 	"gauntlet/internal/report"
 	"gauntlet/internal/run"
+	"gauntlet/internal/wait"
 	"gauntlet/internal/workbench"
 )
 
@@ -40,6 +41,8 @@ type Room struct {
 type Record struct {
 	run.Debate
 	Commit string
+	// Held is [workbench.Bench.Held] in a record that is given for reporting, and otherwise nil.
+	Held func() error
 }
 
 // Ref is the ref that the room's debates are kept on. It is absent until the first.
@@ -76,7 +79,7 @@ func look(ctx context.Context, bench *workbench.Bench) (Record, error) {
 		return Record{}, err
 	}
 	d, err := read(ctx, bench, run.DebateFile)
-	return Record{d, bench.Commit()}, err
+	return Record{Debate: d, Commit: bench.Commit()}, err
 }
 
 func read(ctx context.Context, bench *workbench.Bench, file string) (d run.Debate, err error) {
@@ -135,10 +138,8 @@ func (r *Room) take(ctx context.Context, bench *workbench.Bench) error {
 		if pause == longestPause/2 {
 			r.Say("Waiting for another request here to finish.")
 		}
-		select {
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		case <-time.After(pause):
+		if err := wait.For(ctx, pause); err != nil {
+			return err
 		}
 	}
 }

@@ -70,9 +70,6 @@ func (j *job) command(ctx context.Context) (Outcome, error) {
 	l := j.loop(pull)
 	l.Progress = show
 	result, err := l.Do(ctx, c)
-	if err == nil && objection == nil && j.fruitless(result) {
-		result, err = j.again(ctx, l, result)
-	}
 	refusal, refused := errors.AsType[*run.Refusal](err)
 	if err != nil && !refused {
 		return Outcome{Summary: result.Summary()}, err
@@ -99,31 +96,6 @@ func (j *job) look(ctx context.Context, pull github.Pull) (loop.Result, error) {
 		return now, nil
 	}
 	return now, err
-}
-
-// fruitless reports whether the record counts the request as obeyed, with nothing to show or say for it:
-// a round that was refused at its baseline, or a landing that was interrupted.
-func (j *job) fruitless(r loop.Result) bool {
-	switch j.req.Verb {
-	case run.Start:
-		// Where a record was deleted, a new run has an old one's mark, so the time is checked too.
-		return r.State == run.Refused || r.Final() && r.Mark() == j.req.Seen && r.Round().Started.Before(j.req.At)
-	case run.Continue:
-		return r.State == run.Waiting && r.Mark() == j.req.Seen
-	case run.Land:
-		return r.Said == "" && r.Round() != nil && r.Admit(j.order()) == nil
-	}
-	return false
-}
-
-// again repeats a fruitless request that was never answered. The record keeps no refusal, but finding it again costs no tokens.
-func (j *job) again(ctx context.Context, l *loop.Loop, was loop.Result) (loop.Result, error) {
-	if _, asked, err := j.posts(ctx); err != nil || asked.FromBot(j.answerKey()) {
-		return was, err
-	}
-	c := j.order()
-	c.ID += fmt.Sprint("/", len(was.Obeyed))
-	return l.Do(ctx, c)
 }
 
 // conclude answers whoever asked, if the round's report does not.

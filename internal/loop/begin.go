@@ -59,7 +59,7 @@ func (d *desk) begin(ctx context.Context, c run.Command) error {
 		}
 		r := d.newRound(rules)
 		r.diff = diff
-		return d.play(ctx, r, &before)
+		return d.play(ctx, c, r, &before)
 	}, trial...)
 	if rejection := (*git.Rejection)(nil); !opened && errors.As(err, &rejection) {
 		return pushRefused(rejection)
@@ -128,7 +128,7 @@ func (d *desk) resume(ctx context.Context, c run.Command) error {
 		if trial := d.workRef(next.Branch("")); d.refs[trial] != "" {
 			d.keep(trial, "")
 		}
-		return d.play(ctx, r, nil)
+		return d.play(ctx, c, r, nil)
 	})
 }
 
@@ -142,17 +142,17 @@ func (d *desk) reopen(ctx context.Context) (*round, error) {
 	return d.newRound(rules), err
 }
 
-// play carries out the latest round. One that is refused before anything was paid for is taken back.
-func (d *desk) play(ctx context.Context, r *round, before *run.Run) error {
+// play carries out the latest round for c. One that is refused before anything was paid for is taken back.
+func (d *desk) play(ctx context.Context, c run.Command, r *round, before *run.Run) error {
 	var sweeping sync.WaitGroup
 	defer sweeping.Wait()
 	sweeping.Go(func() { workbench.Sweep(d.Operator.CacheDir) })
 
 	err := r.play(ctx)
-	if errors.As(err, new(*run.Refusal)) {
+	if refusal, ok := errors.AsType[*run.Refusal](err); ok {
 		d.edit(func(r *run.Run, rd *run.Round) {
 			if len(rd.Calls) == 0 {
-				r.Withdraw(before)
+				r.Withdraw(c, refusal, before)
 				d.unsaved = true
 			}
 		})

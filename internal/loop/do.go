@@ -1,6 +1,7 @@
 package loop
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"time"
 
 	"gauntlet/internal/run"
+	"gauntlet/internal/wait"
 	"gauntlet/internal/workbench"
 )
 
@@ -38,7 +40,7 @@ func (l *Loop) Do(ctx context.Context, c run.Command) (Result, error) {
 		case !locked || d.run.Repeats(c):
 		case d.run.Number > 0 && !d.run.Reported && time.Now().Before(patience):
 			// The holder is posting its report, or has just begun a round that will answer for this command.
-			if err := sleep(ctx, d.pollTime()/4); err != nil {
+			if err := wait.For(ctx, d.pollTime()/4); err != nil {
 				return Result{}, err
 			}
 			continue
@@ -60,6 +62,8 @@ func (d *desk) carryOut(ctx context.Context, c run.Command) (said string, err er
 	r := &d.run
 	buys := c.Verb == run.Start || c.Verb == run.Continue
 	switch {
+	case r.Repeats(c) && r.Owed(c) != nil:
+		return "", cmp.Or[error](d.catchUp(ctx, c), r.Owed(c))
 	case buys && r.Repeats(c):
 		return "", d.resume(ctx, c)
 	case r.Repeats(c):
@@ -113,13 +117,4 @@ func (l *Loop) pollTime() time.Duration {
 		return 500 * time.Millisecond
 	}
 	return 2 * time.Second
-}
-
-func sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return context.Cause(ctx)
-	case <-time.After(d):
-		return nil
-	}
 }

@@ -24,8 +24,8 @@ func (d *desk) land(ctx context.Context, c run.Command) (said string, err error)
 		if err := r.unpack(ctx); err != nil {
 			return err
 		}
-		r.edit(func(record *run.Run, _ *run.Round) { record.Obey(c) })
-		return r.land(ctx, true)
+		r.asked = c
+		return r.land(ctx)
 	})
 	if err != nil {
 		return "", err
@@ -39,9 +39,9 @@ func (d *desk) land(ctx context.Context, c run.Command) (said string, err error)
 // landTries is how many times a branch may move while work is being replayed on it.
 const landTries = 4
 
-// land ends the round: its accepted work goes on the branch, or is held. asked says that a person told it to land.
-func (r *round) land(ctx context.Context, asked bool) error {
-	if !asked {
+// land ends the round: its accepted work goes on the branch, or is held.
+func (r *round) land(ctx context.Context) error {
+	if r.asked.Verb == "" {
 		r.step(run.StepLand)
 		if r.budget.DaySpent() {
 			r.edit(func(_ *run.Run, rd *run.Round) { rd.CapSpent = true })
@@ -49,14 +49,14 @@ func (r *round) land(ctx context.Context, asked bool) error {
 	}
 	for range landTries {
 		// A stop that overtakes the landing is found by the next try.
-		if err := r.tryLanding(ctx, asked); !errors.Is(err, errOvertaken) {
+		if err := r.tryLanding(ctx); !errors.Is(err, errOvertaken) {
 			return err
 		}
 	}
 	return r.hold(ctx, cmp.Or(r.now().Combined.Commit, r.head), run.ReasonConflict, "The branch kept moving while the work was being landed.")
 }
 
-func (r *round) tryLanding(ctx context.Context, asked bool) error {
+func (r *round) tryLanding(ctx context.Context) error {
 	rd := r.now()
 	pieces := rd.In(run.Accepted)
 	stacked, err := r.stack(ctx, rd.Head.Commit, pieces)
@@ -64,7 +64,7 @@ func (r *round) tryLanding(ctx context.Context, asked bool) error {
 		return err
 	}
 	changes := err != nil || len(stacked.layers) > 0
-	if why := r.mustHold(); changes && why != "" && !asked {
+	if why := r.mustHold(); changes && why != "" {
 		return r.hold(ctx, stacked.tip, run.ReasonLand, why)
 	}
 
@@ -139,6 +139,8 @@ func (r *round) follow(ctx context.Context, final run.Rev) error {
 // mustHold returns why accepted work has to wait for a person, or "".
 func (r *round) mustHold() string {
 	switch {
+	case r.asked.Verb == run.Land:
+		return ""
 	case r.Target.Subject.Fork:
 		return "Gauntlet never pushes to a fork."
 	case r.Land == config.LandAsk:
@@ -169,6 +171,7 @@ func (r *round) push(ctx context.Context, head string, final run.Rev, s stack) e
 		return err
 	}
 	err := r.commit(ctx, func(record *run.Run) {
+		record.Obey(r.asked)
 		record.End(time.Now())
 		if len(refs) > 0 && r.Target.Caveat != "" {
 			record.Round().Note(run.NoteEvent, r.Target.Caveat)
@@ -219,6 +222,7 @@ func (r *round) hold(ctx context.Context, work string, reason run.Reason, why st
 		r.edit(func(*run.Run, *run.Round) { r.desk.files[hold.Patch] = patch })
 	}
 	r.edit(func(record *run.Run, _ *run.Round) {
+		record.Obey(r.asked)
 		record.End(time.Now())
 		record.Hold(hold)
 		r.unsaved = true

@@ -9,6 +9,7 @@ import (
 
 	"gauntlet/internal/git"
 	"gauntlet/internal/run"
+	"gauntlet/internal/wait"
 	"gauntlet/internal/workbench"
 )
 
@@ -49,7 +50,7 @@ func (d *desk) underLock(ctx context.Context, next run.Run, work func(context.Co
 
 // watch looks out for a stop or a dismissal, which others write without the lock.
 func (d *desk) watch(ctx context.Context) {
-	for sleep(ctx, d.pollTime()) == nil {
+	for wait.For(ctx, d.pollTime()) == nil {
 		moved, err := d.bench.Moved(ctx)
 		if moved {
 			d.saving.Lock()

@@ -19,6 +19,8 @@ type round struct {
 	*rules
 	// diff is the pull request's own, if preflight has read it.
 	diff *judge.Diff
+	// asked is the land command that reopened the round. It counts as obeyed only with its outcome, so a crash repeats it.
+	asked run.Command
 	// head is the commit that the round began from, and started is the date on all its commits.
 	head    string
 	mark    run.Mark
@@ -89,7 +91,7 @@ func (r *round) play(ctx context.Context) error {
 			return err
 		}
 	}
-	return r.land(ctx, false)
+	return r.land(ctx)
 }
 
 // now returns a copy of the round as it stands.

@@ -25,6 +25,7 @@ func IsMenu(body string) bool { return strings.HasPrefix(KeyOf(body), menuWord) 
 
 // Debate brings an issue or a pull request up to date with a debate: its comment, its label and its tasks.
 func (p *Publisher) Debate(ctx context.Context, rec debate.Record) error {
+	ctx = github.While(ctx, rec.Held)
 	talk, err := p.Conversation(ctx)
 	if err != nil {
 		return err

@@ -124,7 +124,7 @@ func TestTheCheckFollowsTheRun(t *testing.T) {
 	p := s.publisher()
 	must(0, p.update(t.Context(), s.rec))
 	s.equal("running", s.checks()[1], "in_progress/")
-	s.rec.Withdraw(&before)
+	s.rec.Withdraw(run.Command{}, nil, &before)
 	must(0, p.Report(t.Context(), s.rec))
 	s.equal("refused after it opened", s.checks()[1:], []string{"completed/action_required+Land+Stop"})
 
@@ -175,7 +175,7 @@ func TestARunThatIsRefusedAfterItOpenedLeavesNothingRunning(t *testing.T) {
 	p := s.publisher()
 	must(0, p.update(t.Context(), s.rec))
 	running := s.pull.Comments()[0].Body
-	s.rec.Withdraw(nil)
+	s.rec.Withdraw(run.Command{}, nil, nil)
 	must(0, p.Report(t.Context(), s.rec))
 	s.equal("checks", s.checks(), []string{"completed/action_required"})
 	s.equal("progress is unchanged", s.pull.Comments()[0].Body == running, false)

@@ -160,7 +160,7 @@ func won() *run.Run {
 // states returns a run in every state that a reader can find one in.
 func states() map[string]*run.Run {
 	refused, building, stopped := begun(), judged(), judged()
-	refused.Withdraw(nil)
+	refused.Withdraw(run.Command{}, nil, nil)
 	for _, r := range []*run.Run{building, stopped} {
 		r.Round().Pieces[2] = run.Piece{ID: "empty-search", Title: "Empty search", State: run.Pending, Step: run.StepBuild}
 	}

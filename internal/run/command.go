@@ -125,7 +125,7 @@ func (r *Run) Begin(c Command, s Subject, maxRounds int, now time.Time) {
 	r.shed()
 	round.Number = len(r.Rounds) + 1
 	r.Subject, r.Rounds = s, append(r.Rounds, round)
-	r.State, r.Reason = Running, ""
+	r.State, r.Reason, r.Withdrawn = Running, "", Withdrawn{}
 }
 
 func (rd *Round) setAside(why string) {
@@ -137,9 +137,24 @@ func (rd *Round) setAside(why string) {
 	rd.Hold = nil
 }
 
-// Withdraw takes back a round that was refused after it was opened, so that it
+// Withdrawn keeps a refusal for the door that owes it, in case its answer was never posted.
+type Withdrawn struct {
+	Request string   `json:"request"`
+	Door    string   `json:"door"`
+	Refusal *Refusal `json:"refusal"`
+}
+
+// Owed returns the refusal that c met when it was carried out, or nil.
+func (r *Run) Owed(c Command) *Refusal {
+	if w := r.Withdrawn; w.Request == c.ID && w.Door == c.Door {
+		return w.Refusal
+	}
+	return nil
+}
+
+// Withdraw takes back a round that was refused after c opened it, so that it
 // is not spent. before is the record from before Begin, if this process saw it.
-func (r *Run) Withdraw(before *Run) {
+func (r *Run) Withdraw(c Command, refusal *Refusal, before *Run) {
 	now := *r
 	switch {
 	case r.State != Running:
@@ -152,6 +167,9 @@ func (r *Run) Withdraw(before *Run) {
 		*r = Run{Format: Format, Subject: r.Subject, Number: r.Number, State: Refused}
 	}
 	r.Dismissals, r.Obeyed, r.Reported = now.Dismissals, now.Obeyed, false
+	if c.ID != "" {
+		r.Withdrawn = Withdrawn{c.ID, c.Door, refusal}
+	}
 	r.applyDismissals()
 }
 

@@ -65,6 +65,8 @@ type Run struct {
 	Findings []Finding `json:"findings,omitempty"`
 	// Measured holds each tree's measurement under its Rev's Key.
 	Measured map[string]Measurement `json:"measured,omitempty"`
+	// Withdrawn is the last request whose round was taken back, until another round begins.
+	Withdrawn Withdrawn `json:"withdrawn,omitzero"`
 
 	// Dismissals and Obeyed, the IDs of commands already carried out, outlive the run.
 	Dismissals []Dismissal `json:"dismissals,omitempty"`
