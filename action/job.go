@@ -61,8 +61,7 @@ func readInputs(r runner) inputs {
 func (in inputs) operator(r runner, environ []string) (config.Operator, error) {
 	op, err := config.FromEnv(slices.Concat(environ, []string{"ANTHROPIC_API_KEY=" + in.anthropicKey, "OPENAI_API_KEY=" + in.openAIKey}))
 	for _, value := range op.SetupValues {
-		// A short value is a switch, not a token, and masking it would blot out the log.
-		if len(value) >= 8 {
+		if config.Maskable(value) {
 			r.AddMask(value)
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"strings"
 
+	"gauntlet/internal/config"
 	"gauntlet/internal/report"
 )
 
@@ -22,8 +23,7 @@ func newLog(w io.Writer, s settings) *slog.Logger {
 	}
 	var pairs []string
 	for _, secret := range secrets {
-		// Hiding a very short one would garble the log, and give it away.
-		if len(secret) >= 8 {
+		if config.Maskable(secret) {
 			pairs = append(pairs, secret, "[redacted]")
 		}
 	}

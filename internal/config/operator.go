@@ -79,6 +79,10 @@ func FromEnv(environ []string) (Operator, error) {
 	return op, op.check()
 }
 
+// Maskable reports whether a setting's value is long enough to hide in a log.
+// A shorter one is a switch, and hiding it would garble the log and give it away.
+func Maskable(value string) bool { return len(value) >= 8 }
+
 func words(list string) []string { return strings.Fields(strings.ReplaceAll(list, ",", " ")) }
 
 func parseCeiling(s string) (any, error) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"gauntlet/internal/config"
 	"gauntlet/internal/git"
 	"gauntlet/internal/sandbox"
 )
@@ -118,7 +119,7 @@ func (p *Project) runSetup(ctx context.Context, f folder) error {
 	var secrets []string
 	for name, value := range p.op.SetupValues {
 		spec.Env[name] = value
-		if len(value) >= 8 { // anything shorter is a switch, and would blot out half the log
+		if config.Maskable(value) {
 			secrets = append(secrets, value, "$"+name)
 		}
 	}
