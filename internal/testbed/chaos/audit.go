@@ -30,7 +30,7 @@ type call struct {
 	record string
 }
 
-// price is the tokens that every call costs. It is more than the meter estimates for a call that was cut off.
+// price is the tokens that every call costs. It is more than the meter estimates for all the calls that a trial cuts off.
 const price = 10_000
 
 func (s *site) serveAgent(_ context.Context, r puppet.Request) puppet.Act {
@@ -113,7 +113,8 @@ func checkRecord(pull *hub.Pull, calls []call) error {
 			steps[c.step], made = true, made+1
 		}
 	}
-	if tokens := int(r.Spend().Tokens()); tokens < price*len(steps) || tokens > price*made {
+	// The remainder is the meter's estimate for requests that were cut off, perhaps before the model heard of them.
+	if tokens := int(r.Spend().Tokens()); tokens/price < len(steps) || tokens/price > made {
 		return fmt.Errorf("the record of #%d counts %d tokens for %d steps, made in %d calls of %d", pull.Number, tokens, len(steps), made, price)
 	}
 	return nil
