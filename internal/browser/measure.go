@@ -17,6 +17,9 @@ import (
 	"gauntlet/internal/run"
 )
 
+// Edition goes up whenever a gate learns to see more or less, so that no stored measurement is compared with one made by other rules.
+const Edition = 2
+
 // A Site is a running app, and what to look at in it.
 type Site struct {
 	// URL is the app's origin, such as http://localhost:3000.

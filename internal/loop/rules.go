@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 
+	"gauntlet/internal/browser"
 	"gauntlet/internal/config"
 	"gauntlet/internal/fence"
 	"gauntlet/internal/git"
@@ -19,7 +20,7 @@ type rules struct {
 	config.Config
 	brief config.Written
 	fence *fence.Fence
-	// files are the paths of the round's head, and sum tells one config from another.
+	// files are the paths of the round's head, and sum tells one way of measuring from another.
 	files []string
 	sum   string
 }
@@ -43,10 +44,14 @@ func readRules(ctx context.Context, repo *git.Repo, commit, head string, fork bo
 	case err != nil:
 		return nil, err
 	}
-	r := &rules{sum: fmt.Sprintf("%.4x", sha256.Sum256(data))}
+	r := &rules{}
 	if r.Config, err = config.Parse(data); err != nil {
 		return nil, &run.Refusal{Why: config.Path + " needs mending.", Cure: "Fix it, commit, and ask again.", Log: err.Error()}
 	}
+	if r.Web != nil {
+		data = fmt.Append(data, browser.Edition)
+	}
+	r.sum = fmt.Sprintf("%.4x", sha256.Sum256(data))
 	if fork && !r.Forks {
 		return nil, errForks
 	}
