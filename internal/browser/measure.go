@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/sync/errgroup"
@@ -85,7 +86,10 @@ func (b *Browser) Measure(ctx context.Context, site Site) (run.Measurement, erro
 	}
 	// A tab that keeps its size is spared laying the last page out again.
 	slices.SortStableFunc(together, func(a, b *visit) int { return cmp.Compare(a.Viewport, b.Viewport) })
-	lanes := laneCount()
+	others := int(measuring.Add(1)) - 1
+	defer measuring.Add(-1)
+	// More tabs only fill the time that one spends waiting, which other browsers do as well. Tabs that are open already cost nothing.
+	lanes := max(laneCount()-others, len(b.spares), 1)
 	if len(site.Web.Login) > 0 {
 		lanes = 1
 	}
@@ -108,6 +112,9 @@ func (b *Browser) Measure(ctx context.Context, site Site) (run.Measurement, erro
 
 // mostLanes bounds the tabs open at once, and with them memory.
 const mostLanes = 6
+
+// measuring counts the browsers that are at work in this process.
+var measuring atomic.Int32
 
 func laneCount() int { return min(runtime.GOMAXPROCS(0)+1, mostLanes) }
 
