@@ -22,13 +22,13 @@ var (
 // Nothing in `node cli.js` says which it is, so this goes by where the file is kept and what it is called.
 func (t *tracer) isHelper(file string) bool {
 	folder, name := path.Split(strings.ToLower(strings.TrimSuffix(strings.TrimPrefix(file, t.dir+"/"), "/*.go")))
-	under := func(folders names) bool { return slices.ContainsFunc(strings.Split(folder, "/"), folders.has) }
-	if under(helperFolders) {
-		return true
+	for part := range strings.SplitSeq(folder, "/") {
+		if helperFolders.has(part) || productFolders.has(part) {
+			return helperFolders.has(part) // The outermost decides: src/tools is product, and scripts/lib is not.
+		}
 	}
 	// A project with a manifest is written in some other language than the shell's.
-	return !under(productFolders) &&
-		(slices.ContainsFunc(words.FindAllString(name, -1), helperWords.has) || shellEndings.has(path.Ext(name)) && t.hasManifest())
+	return slices.ContainsFunc(words.FindAllString(name, -1), helperWords.has) || shellEndings.has(path.Ext(name)) && t.hasManifest()
 }
 
 var otherLanguage = regexp.MustCompile(`^#!.*\b(node|deno|bun|tsx|zx|python|ruby|perl|php)`)

@@ -1,6 +1,7 @@
 package fence
 
 import (
+	"maps"
 	"path"
 	"regexp"
 	"slices"
@@ -25,7 +26,7 @@ type rule struct {
 
 // make follows `make` into the recipes of its goals, and of all that those need.
 func (t *tracer) make(args []string, dir string) {
-	m := makefile{tracer: t, dir: dir, vars: map[string]string{"MAKE": "make"}, met: map[string]bool{}}
+	m := makefile{tracer: t, dir: dir, vars: maps.Clone(makeBuiltIn), met: map[string]bool{}}
 	var files, goals, overrides []string
 	for i := 0; i < len(args); i++ {
 		flag, value, joined := strings.Cut(args[i], "=")
@@ -66,6 +67,8 @@ func (t *tracer) make(args []string, dir string) {
 }
 
 var (
+	// Left empty, these would make the source file after them look like the program.
+	makeBuiltIn    = map[string]string{"MAKE": "make", "CC": "cc", "CXX": "c++", "CPP": "cpp", "FC": "f77", "AS": "as", "LD": "ld", "AR": "ar", "RM": "rm", "LEX": "lex", "YACC": "yacc"}
 	makeValued     = named(`-C --directory -f --file --makefile`)
 	makeAssignment = regexp.MustCompile(`^(?:(?:export|override)\s+)?([\w.-]+)\s*(:*|[?+!])=\s*(.*)`)
 	makeInclude    = regexp.MustCompile(`^[-s]?include\s+(.*)`)

@@ -196,6 +196,19 @@ func TestMakeIsFollowedIntoTheRecipesOfItsGoals(t *testing.T) {
 	}
 }
 
+func TestWhatIsCompiledOrTriedOutStaysProduct(t *testing.T) {
+	t.Parallel()
+	product := []string{"engine/validate.c", "tools/viewer.cpp", "src/tools/search.js"}
+	fence := fenceOf(t, "{build: make}", map[string]string{
+		"Makefile": "all: engine/validate.c\n\t$(CC) $(CFLAGS) $^ -o $@\n\t$(CXX) tools/viewer.cpp\n\tnode src/tools/search.js\n\tnode scripts/lib/a.js",
+	}, append(product, "scripts/lib/a.js")...)
+	for _, file := range append(product, "scripts/lib/a.js") {
+		if why, protected := fence.Protects(file); protected == slices.Contains(product, file) {
+			t.Errorf("%s: protected is %v (%s)", file, protected, why)
+		}
+	}
+}
+
 func TestTracingEnds(t *testing.T) {
 	t.Parallel()
 	for _, tree := range []map[string]string{
