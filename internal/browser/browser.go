@@ -89,7 +89,7 @@ func Start(ctx context.Context, o Options) (*Browser, error) {
 		wire.close()
 		stop()
 	})
-	if err := b.ping(ctx); err != nil {
+	if err := b.Ping(ctx); err != nil {
 		b.Close()
 		return nil, errors.Join(fmt.Errorf("starting %s: %w", o.Path, err), direct.lastWords())
 	}
@@ -100,7 +100,8 @@ func Start(ctx context.Context, o Options) (*Browser, error) {
 // Close ends the browser. Closing twice is harmless.
 func (b *Browser) Close() { b.stop() }
 
-func (b *Browser) ping(ctx context.Context) error {
+// Ping returns an error if the browser has died or hangs.
+func (b *Browser) Ping(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, answerWithin)
 	defer cancel()
 	if _, err := (proto.BrowserGetVersion{}).Call(b.session(ctx, "")); err != nil {

@@ -39,7 +39,7 @@ func (l *lane) measure(ctx context.Context, v *visit) error {
 	sheet := newSheet(v.View)
 	err := l.with(ctx, v, func(ctx context.Context, c camera) error { return c.inspect(ctx, v, sheet) })
 	if err != nil {
-		if err := cmp.Or(ctx.Err(), l.browser.ping(ctx)); err != nil {
+		if err := cmp.Or(ctx.Err(), l.browser.Ping(ctx)); err != nil {
 			return err
 		}
 		if _, disk := errors.AsType[*fs.PathError](err); disk {

@@ -33,8 +33,8 @@ type Gates struct {
 	timeout time.Duration // for the build, and for each command gate
 	appWait time.Duration // for the app to listen
 
-	mu      sync.Mutex
-	idle    []*visitor // started, and yet to see a page
+	idle    chan *visitor // started, and yet to see a page
+	filling sync.Mutex
 	leaving sync.WaitGroup
 }
 
@@ -45,6 +45,7 @@ func New(ctx context.Context, host *sandbox.Host, cfg config.Config, op config.O
 	if cfg.Web == nil {
 		return g, nil
 	}
+	g.idle = make(chan *visitor, workspace.MostSpare)
 	var err error
 	if g.browser.Path, err = browser.Find(op.Browser); err != nil {
 		return nil, err
@@ -72,17 +73,17 @@ func (o Options) wants(gate string) bool { return o.Only == nil || slices.Contai
 // Prepare readies a workspace and a browser for a call of Measure that is expected. They last no longer than ctx.
 func (g *Gates) Prepare(ctx context.Context, setup *workspace.Setup) {
 	setup.Prepare(ctx)
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if g.cfg.Web != nil && len(g.idle) < workspace.MostSpare {
-		g.idle = append(g.idle, g.startVisitor(ctx))
+	g.filling.Lock()
+	defer g.filling.Unlock()
+	if g.cfg.Web != nil && len(g.idle) < cap(g.idle) {
+		g.idle <- g.startVisitor(ctx)
 	}
 }
 
 // Close returns once every browser has ended.
 func (g *Gates) Close() {
-	for _, v := range g.idle {
-		v.dismiss()
+	for len(g.idle) > 0 {
+		(<-g.idle).dismiss()
 	}
 	g.leaving.Wait()
 }

@@ -89,3 +89,18 @@ func TestAnAppThatIsNotServedFailsItsRoutes(t *testing.T) {
 		})
 	}
 }
+
+func TestABrowserStartedAheadIsUsedUnlessItHasDied(t *testing.T) {
+	p := newProject(t, "build: 'true'\nweb: {static: site, viewports: [375x812]}", "site/index.html", pageStart+"<h1>Notes</h1>")
+	for _, dies := range []bool{false, true} {
+		p.Prepare(t.Context(), p.setup)
+		v := <-p.idle
+		if <-v.started; dies {
+			v.box.Stop()
+		}
+		p.idle <- v
+		if m := p.measure(Options{}); !m.Passes() || (v.target.Load() == nil) != dies {
+			t.Errorf("dies is %v, it was shown %v, and these are unmet: %+v", dies, v.target.Load(), m.Unmet())
+		}
+	}
+}

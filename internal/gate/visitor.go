@@ -38,14 +38,22 @@ type target struct {
 	files http.Handler
 }
 
-// visitor returns a browser that nobody has used: an idle one if there is one.
-func (g *Gates) visitor(ctx context.Context) (v *visitor) {
-	g.mu.Lock()
-	defer g.mu.Unlock()
-	if len(g.idle) == 0 {
+// visitor returns a browser that nobody has used: an idle one, unless it died while it waited.
+func (g *Gates) visitor(ctx context.Context) *visitor {
+	var v *visitor
+	select {
+	case v = <-g.idle:
+	default:
 		return g.startVisitor(ctx)
 	}
-	v, g.idle = g.idle[0], g.idle[1:]
+	select {
+	case <-v.started:
+		if v.err != nil || v.browser.Ping(ctx) != nil {
+			v.dismiss()
+			return g.startVisitor(ctx)
+		}
+	default:
+	}
 	return v
 }
 
