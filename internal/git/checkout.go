@@ -28,7 +28,8 @@ func (r *Repo) Checkout(ctx context.Context, commit, dir string) error {
 
 // Switch moves a checkout that nobody else has written to on to commit. See [Repo.SameAttributes].
 func (r *Repo) Switch(ctx context.Context, commit, dir string) error {
-	_, err := (&Repo{Dir: dir}).Run(ctx, "checkout", "--quiet", "-B", "work", commit)
+	// Forced, because git takes a file for changed if it was committed with other line endings than its attributes ask for.
+	_, err := (&Repo{Dir: dir}).Run(ctx, "checkout", "--quiet", "--force", "-B", "work", commit)
 	return err
 }
 

@@ -3,6 +3,8 @@ package git
 import (
 	"context"
 	"crypto/rand"
+	"crypto/sha256"
+	"fmt"
 	"os"
 	"slices"
 	"strings"
@@ -34,14 +36,23 @@ func (r *Repo) Snapshot(ctx context.Context, dir, commit, index string, skip fun
 		return "", err
 	}
 	var entries, files strings.Builder
+	var edited []string
 	for f := fields(changed); len(f) >= 2; f = f[2:] {
 		switch status, path := f[0], f[1]; {
+		case status == "M":
+			edited = append(edited, path)
 		case skip(path):
 		case status == "D":
 			entries.WriteString(removal(path))
 		default:
 			files.WriteString(path + "\x00")
 		}
+	}
+	if edited, err = work.touched(ctx, c, edited, own+"-files"); err != nil {
+		return "", err
+	}
+	for _, path := range slices.DeleteFunc(edited, skip) {
+		files.WriteString(path + "\x00")
 	}
 	for _, path := range slices.DeleteFunc(fields(added), skip) {
 		if nested, ok := strings.CutSuffix(path, "/"); ok {
@@ -63,4 +74,39 @@ func (r *Repo) Snapshot(ctx context.Context, dir, commit, index string, skip fun
 		return "", err
 	}
 	return work.run(ctx, c, "write-tree")
+}
+
+// touched returns those of paths that differ from a fresh checkout of them, which it makes in scratch. Git alone would
+// also name a file that was committed with other line endings than its attributes ask for, as gradlew.bat often is.
+func (r *Repo) touched(ctx context.Context, c call, paths []string, scratch string) ([]string, error) {
+	if len(paths) == 0 {
+		return nil, nil
+	}
+	defer os.RemoveAll(scratch)
+	c.stdin = strings.NewReader(strings.Join(paths, "\x00"))
+	if _, err := r.run(ctx, c, "checkout-index", "--prefix="+scratch+"/", "-z", "--stdin"); err != nil {
+		return nil, err
+	}
+	return slices.DeleteFunc(paths, func(path string) bool {
+		fresh := fingerprint(scratch, path)
+		return fresh != "" && fresh == fingerprint(r.Dir, path)
+	}), nil
+}
+
+// fingerprint sums up an ordinary file's bytes, and whether it can be run. For anything else, or anything huge, it is "".
+func fingerprint(dir, path string) string {
+	root, err := os.OpenRoot(dir)
+	if err != nil {
+		return ""
+	}
+	defer root.Close()
+	info, err := root.Lstat(path)
+	if err != nil || !info.Mode().IsRegular() || info.Size() > MaxRead {
+		return ""
+	}
+	data, err := root.ReadFile(path)
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprintf("%x %o", sha256.Sum256(data), info.Mode()&0o100)
 }

@@ -31,8 +31,8 @@ type Project struct {
 	scratch string
 	cache   string
 
-	setups  memo.Map[string, *Setup] // by commit
-	exports memo.Map[string, string] // by commit, its read-only folder
+	setups  memo.Map[string, setUpResult] // by commit
+	exports memo.Map[string, string]      // by commit, its read-only folder
 	// background is the copying of spare workspaces and the deleting of used ones.
 	background sync.WaitGroup
 

@@ -1,6 +1,7 @@
 package workspace
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -49,13 +50,24 @@ func (e *SetupError) Error() string { return fmt.Sprintf("setup (%s) failed: %s"
 // has its result for the same inputs. That is the only step with internet
 // access, so commit must be a person's and never a builder's.
 func (p *Project) At(ctx context.Context, commit string) (*Setup, error) {
-	return p.setups.Do(commit, func() (*Setup, error) {
+	result, err := p.setups.Do(commit, func() (setUpResult, error) {
 		s := &Setup{project: p, commit: commit, spare: make(chan func() *Workspace, MostSpare)}
-		if err := s.load(ctx); err != nil {
-			return nil, fmt.Errorf("setting up %.7s: %w", commit, err)
+		err := s.load(ctx)
+		if errors.As(err, new(*SetupError)) {
+			return setUpResult{failure: err}, nil
 		}
-		return s, nil
+		return setUpResult{setup: s}, err
 	})
+	if err := cmp.Or(err, result.failure); err != nil {
+		return nil, fmt.Errorf("setting up %.7s: %w", commit, err)
+	}
+	return result.setup, nil
+}
+
+// A setUpResult is remembered for as long as its project is open. So is the command's failure, which can take half an hour to repeat.
+type setUpResult struct {
+	setup   *Setup
+	failure error
 }
 
 func (s *Setup) load(ctx context.Context) error {

@@ -87,3 +87,20 @@ func TestSnapshotSeesAnEditThatKeepsSizeAndTime(t *testing.T) {
 	b.shell(w, "cp -p app.js /tmp/was; echo 2 >app.js; touch -r /tmp/was app.js; sleep 1")
 	b.wantChanges(w, nil, "app.js")
 }
+
+func TestAFileCommittedWithTheWrongLineEndingsIsNobodysChange(t *testing.T) {
+	t.Parallel()
+	b := newBench(t)
+	head := b.commit("", ".gitattributes", "*.bat text eol=crlf\n", "run.bat", "one\r\n", "mixed.bat", "one\r\ntwo\n", "app.js", "1")
+	s := b.setUp("", head)
+	w := b.workspace(s, head)
+	b.shell(w, "touch *.bat; echo 2 >app.js")
+	b.wantChanges(w, nil, "app.js")
+	b.shell(w, "echo two >>run.bat; chmod +x mixed.bat")
+	b.wantChanges(w, nil, "app.js", "mixed.bat", "run.bat")
+
+	s.Prepare(t.Context())
+	if got := b.shell(b.workspace(s, b.commit(head, "run.bat", "new\n")), "cat run.bat"); got != "new" {
+		t.Errorf("a spare workspace has %q", got)
+	}
+}

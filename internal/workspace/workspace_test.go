@@ -244,8 +244,9 @@ func TestFailedSetupCarriesItsLogAndIsNotKept(t *testing.T) {
 	b := newBench(t)
 	b.op.SetupValues = map[string]string{"REGISTRY_TOKEN": "made-up-token"}
 	head := b.commit("", "app.js", "1")
-	p := b.open(config.Config{Setup: b.download + "; echo \" refused $REGISTRY_TOKEN\"; exit 3"})
 	for attempt := range int32(2) {
+		p := b.open(config.Config{Setup: b.download + "; echo \" refused $REGISTRY_TOKEN\"; exit 3"})
+		_, _ = p.At(t.Context(), head) // One project does not try twice.
 		_, err := p.At(t.Context(), head)
 		failed, ok := errors.AsType[*SetupError](err)
 		if !ok || failed.Reason != "exit 3" || failed.Log != "library refused $REGISTRY_TOKEN" || b.downloads.Load() != attempt+1 {
