@@ -142,7 +142,10 @@ func (c *call) run(ctx context.Context, argv []string, env map[string]string, st
 	}
 	if said := strings.TrimSpace(stderr.String()); said != "" {
 		const mostShown = 600
-		return fmt.Errorf("%s: %s", result.Reason, strings.ToValidUTF8(said[max(0, len(said)-mostShown):], ""))
+		if len(said) > mostShown {
+			said = "…" + said[len(said)-mostShown:]
+		}
+		return fmt.Errorf("%s: %s", result.Reason, strings.ToValidUTF8(said, ""))
 	}
 	return errors.New(result.Reason)
 }
