@@ -1,6 +1,7 @@
 package sandbox
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -11,6 +12,7 @@ import (
 	"net/netip"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 )
@@ -34,12 +36,17 @@ var (
 type egress struct {
 	network   Network
 	transport *http.Transport
+	end       context.CancelCauseFunc
+	// reached is set once any connection has been allowed.
+	reached atomic.Bool
 
-	mu      sync.Mutex
-	blocked []string
+	mu       sync.Mutex
+	blocked  []string
+	refusals int
 }
 
-func newEgress(network Network, private []netip.Prefix) *egress {
+func newEgress(network Network, private []netip.Prefix, end context.CancelCauseFunc) *egress {
+	e := &egress{network: network, end: end}
 	dialer := &net.Dialer{
 		Timeout: 30 * time.Second,
 		// This sees the very address being dialled, so no answer from DNS can slip past it.
@@ -47,10 +54,12 @@ func newEgress(network Network, private []netip.Prefix) *egress {
 			if to, err := netip.ParseAddrPort(address); err != nil || !reachable(to.Addr(), private) {
 				return errPrivate
 			}
+			e.reached.Store(true)
 			return nil
 		},
 	}
-	return &egress{network: network, transport: &http.Transport{DialContext: dialer.DialContext, DisableCompression: true}}
+	e.transport = &http.Transport{DialContext: dialer.DialContext, DisableCompression: true}
+	return e
 }
 
 func (e *egress) ServeHTTP(w http.ResponseWriter, r *http.Request) {
@@ -98,11 +107,17 @@ func (e *egress) fail(w http.ResponseWriter, r *http.Request, err error) {
 	http.Error(w, fmt.Sprintf("Gauntlet could not reach %s.", host), http.StatusBadGateway)
 }
 
+// mostRefusals ends a download that has reached nothing. Left alone, npm retries each package in turn for half an hour.
+const mostRefusals = 20
+
 func (e *egress) note(host string) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if len(e.blocked) < 10 && host != "" && len(host) < 256 && !slices.Contains(e.blocked, host) {
 		e.blocked = append(e.blocked, host)
+	}
+	if e.refusals++; e.refusals == mostRefusals && e.network.Public && !e.reached.Load() {
+		e.end(limitError{reason: "stopped, as every connection was refused"})
 	}
 }
 

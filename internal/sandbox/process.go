@@ -33,7 +33,7 @@ type Process struct {
 	err    error
 }
 
-// A limitError is the cause of a sandbox's end when Gauntlet ended it. Stop's has no limit.
+// A limitError is the cause of a sandbox's end when Gauntlet ended it. Not every such end has a limit.
 type limitError struct {
 	limit  Limit
 	reason string

@@ -32,8 +32,9 @@ func (h *Host) Start(ctx context.Context, spec Spec) (*Process, error) {
 		Disk:      cmp.Or(spec.Limits.Disk, 10<<30),
 		Output:    cmp.Or(spec.Limits.Output, 64<<20),
 	}
-	p := &Process{spec: spec, egress: newEgress(spec.Network, h.private), done: make(chan struct{})}
+	p := &Process{spec: spec, done: make(chan struct{})}
 	p.ctx, p.cancel = context.WithCancelCause(ctx)
+	p.egress = newEgress(spec.Network, h.private, p.cancel)
 	if err := h.begin(p); err != nil {
 		p.release()
 		return nil, fmt.Errorf("starting a sandbox: %w", err)

@@ -11,6 +11,7 @@ import (
 	"net/netip"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -255,6 +256,18 @@ func TestFailedSetupCarriesItsLogAndIsNotKept(t *testing.T) {
 	}
 	if got := b.shell(b.workspace(b.setUp(`test -n "$REGISTRY_TOKEN"`, head), head), "echo ${REGISTRY_TOKEN:-unset}"); got != "unset" {
 		t.Errorf("a later step sees %q", got)
+	}
+}
+
+func TestSetupThatIsRefusedEverythingIsNotLeftToRetry(t *testing.T) {
+	t.Parallel()
+	b := newBench(t)
+	head := b.commit("", "app.js", "1")
+	b.host = must(sandbox.Open(t.Context(), sandbox.Options{Dir: t.TempDir()}))(t) // It does not list the registry's address.
+	defer b.host.Close()
+	_, err := b.open(config.Config{Setup: "for try in $(seq 200); do " + b.download + "; done; true"}).At(t.Context(), head)
+	if failed, ok := errors.AsType[*SetupError](err); !ok || !strings.Contains(failed.Reason, "GAUNTLET_ALLOW_PRIVATE") {
+		t.Errorf("got %v", err)
 	}
 }
 
