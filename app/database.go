@@ -16,7 +16,6 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/jackc/pgx/v5"
 	"github.com/jackc/pgx/v5/pgconn"
-	"github.com/jackc/pgx/v5/pgxpool"
 	"github.com/jackc/pgx/v5/stdlib"
 	"github.com/riverqueue/river/riverdriver"
 	"github.com/riverqueue/river/riverdriver/riverdatabasesql"
@@ -124,27 +123,23 @@ func openSQLite(path string) (*database, error) {
 const migrationLock = 0x6761756e746c6574
 
 func openPostgres(address string) (*database, error) {
-	config, err := pgxpool.ParseConfig(address)
+	config, err := pgx.ParseConfig(address)
 	if err != nil {
 		// The parser's own error may quote the password.
 		return nil, errors.New("GAUNTLET_DATABASE_URL is not a PostgreSQL address: write postgres://USER:PASSWORD@HOST/DATABASE, or unset it for SQLite")
 	}
-	if config.ConnConfig.ConnectTimeout == 0 {
-		config.ConnConfig.ConnectTimeout = 10 * time.Second
+	if config.ConnectTimeout == 0 {
+		config.ConnectTimeout = 10 * time.Second
 	}
-	// River takes its one listening connection out of this pool, and closes it itself.
-	listeners, err := pgxpool.NewWithConfig(context.Background(), config)
-	if err != nil {
-		return nil, fmt.Errorf("connecting to PostgreSQL: %w", err)
-	}
-	db := stdlib.OpenDB(*config.ConnConfig, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
+	db := stdlib.OpenDB(*config, stdlib.OptionAfterConnect(func(ctx context.Context, conn *pgx.Conn) error {
 		// A worker that is frozen or cut off inside a transaction would hold its rows, and so the line, for hours.
 		_, err := conn.Exec(ctx, `SET idle_in_transaction_session_timeout = '30s'`)
 		return err
 	}))
 	db.SetMaxOpenConns(8)
 	db.SetMaxIdleConns(8)
-	return &database{DB: db, driver: riverdatabasesql.NewWithPgxListener(db, listeners), alone: func(ctx context.Context, f func() error) error {
+	// Workers poll, as on SQLite. If River's listener closes while it starts, it leaves a queue unserved and reports nothing.
+	return &database{DB: db, driver: riverdatabasesql.New(db), alone: func(ctx context.Context, f func() error) error {
 		tx, err := db.BeginTx(ctx, nil)
 		if err != nil {
 			return err
