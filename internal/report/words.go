@@ -38,6 +38,9 @@ func Headline(r *run.Run) (title, why string) {
 		}
 		return "Running " + round + ": " + doing[rd.Step], ""
 	case run.Won:
+		if rd.Reverted {
+			return "Won in " + round, "That was before the undo: no gate or critic has seen the branch since."
+		}
 		return "Won in " + round, "Every gate passes, nothing blocking or material is open, and a fresh critic passed the whole."
 	}
 	when := " after "
