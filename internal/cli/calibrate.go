@@ -144,10 +144,14 @@ func (e *Env) agrees(ctx context.Context, question string) bool {
 	typed := make(chan string, 1)
 	go func() {
 		line, _ := bufio.NewReader(e.In).ReadString('\n')
-		typed <- strings.ToLower(strings.TrimSpace(line))
+		typed <- line
 	}()
 	select {
-	case answer := <-typed:
+	case line := <-typed:
+		if !strings.HasSuffix(line, "\n") {
+			fmt.Fprintln(e.Err) // The input ended, and the question's line has not.
+		}
+		answer := strings.ToLower(strings.TrimSpace(line))
 		return answer == "y" || answer == "yes"
 	case <-ctx.Done():
 		return false

@@ -35,7 +35,7 @@ func (e *Env) debateText(d *run.Debate, page string) string {
 			if t.Deliverable != "" {
 				lines = append(lines, hang("         ", inert(t.Deliverable), columns))
 			}
-			lines = append(lines, hang("         Check: ", inert(strings.Join(t.Checks, " ")), columns))
+			lines = append(lines, hang("         Check: ", inert(t.Check()), columns))
 		}
 		parts = append(parts, strings.Join(lines, "\n"))
 	}

@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"gauntlet/internal/agent"
 	"gauntlet/internal/browser"
 	"gauntlet/internal/config"
 	"gauntlet/internal/report"
 	"gauntlet/internal/run"
-	"gauntlet/internal/toolbox"
 )
 
 // What measure writes in its folder.
@@ -153,7 +153,7 @@ func (e *Env) startBrowser(ctx context.Context) (*browser.Browser, error) {
 	if err != nil {
 		return nil, err
 	}
-	axe, err := toolbox.Open(operator.CacheDir).Axe(ctx)
+	axe, err := agent.Machine{Operator: operator, Say: e.aside}.Tools().Axe(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -113,6 +113,15 @@ func TestMeasureNamesWhatIsWrongWithItsInput(t *testing.T) {
 	}
 }
 
+func TestMeasureSaysWhatItIsInstalling(t *testing.T) {
+	t.Setenv("PATH", t.TempDir()) // With no npm the install is announced, and fetches nothing.
+	var errs strings.Builder
+	env := &Env{Err: &errs, Environ: []string{"GAUNTLET_CACHE_DIR=" + t.TempDir(), "GAUNTLET_BROWSER=/bin/sh"}}
+	if _, err := env.startBrowser(t.Context()); err == nil || !strings.HasPrefix(errs.String(), "Installing axe-core") {
+		t.Errorf("got %v, having said %q", err, errs.String())
+	}
+}
+
 func TestMeasureFollowsNoLinkOutOfTheFolder(t *testing.T) {
 	t.Parallel()
 	dir, outside := siteToMeasure(t), t.TempDir()

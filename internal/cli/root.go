@@ -34,7 +34,7 @@ func Root(env *Env) *cobra.Command {
 		Long: `Gauntlet finishes a branch that already builds and passes its tests. Builders do the
 work, gates measure it, fresh critics judge it, and you start every round.
 
-New here? Run "gauntlet init", commit what it writes, then "gauntlet run".`,
+New here? Run "gauntlet init", fill in the brief, commit, then "gauntlet run".`,
 		Version:       env.Version,
 		SilenceErrors: true,
 		SilenceUsage:  true,

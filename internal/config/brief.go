@@ -183,6 +183,6 @@ func (w *Written) nothing() error {
 	if len(w.Uninspected) == 0 {
 		return fmt.Errorf(`there is no brief; write down what finished means, and list that file in %s, as in "brief: {standards: docs/standards.md}"`, Path)
 	}
-	return fmt.Errorf("the brief has nothing in it: %s Write down what finished means, in a file that %s lists under brief",
+	return fmt.Errorf("there is no brief: %s Write down what finished means, in a file that %s lists under brief",
 		strings.Join(w.Uninspected[:min(len(w.Uninspected), maxProblems)], " "), Path)
 }

@@ -102,10 +102,10 @@ func TestNoBriefOrTooMuchSaysWhatToDo(t *testing.T) {
 		return tree
 	}
 	for want, tree := range map[string]map[string]string{
-		"docs matches no file. Write down": nil,
-		"more than 200 files":              many(201, "a"),
-		"passes 200 KB of text at docs/2":  many(3, strings.Repeat("a", 70<<10)),
-		"more than 20 pictures":            many(21, asPNG),
+		"there is no brief: docs matches no file. Write down": nil,
+		"more than 200 files":             many(201, "a"),
+		"passes 200 KB of text at docs/2": many(3, strings.Repeat("a", 70<<10)),
+		"more than 20 pictures":           many(21, asPNG),
 	} {
 		if _, err := load(Brief{Brand: []string{"docs"}}, tree); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)

@@ -139,7 +139,7 @@ func (b *body) tasks(d *run.Debate) {
 	var items []string
 	for i, t := range d.Tasks {
 		task := join(" ", fmt.Sprintf("[ ] **%d.**", i+1), sentence(b.name(t.Title)), b.text(t.Deliverable))
-		items = append(items, task+"<br>"+labelled("Check", b.text(strings.Join(t.Checks, " "))))
+		items = append(items, task+"<br>"+labelled("Check", b.text(t.Check())))
 	}
 	if items != nil {
 		b.add(list(items))

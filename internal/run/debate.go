@@ -83,6 +83,17 @@ type Task struct {
 	Checks      []string `json:"checks"`
 }
 
+// Check joins the checks, with a full stop between any two that would run together.
+func (t Task) Check() string {
+	checks := slices.Clone(t.Checks)
+	for i, check := range checks {
+		if i < len(checks)-1 && strings.TrimRight(check, ".!?…") == check {
+			checks[i] += "."
+		}
+	}
+	return strings.Join(checks, " ")
+}
+
 // Next returns the turn that is due, and false once all are in.
 func (d *Debate) Next() (Turn, bool) {
 	n := len(d.Transcript)
@@ -138,7 +149,7 @@ func (d *Debate) Briefing() string {
 		lines = append(lines, "- "+ruling)
 	}
 	for i, t := range d.Tasks {
-		lines = append(lines, Normalise(fmt.Sprintf("Task %d: %s. %s Check: %s", i+1, t.Title, t.Deliverable, strings.Join(t.Checks, " "))))
+		lines = append(lines, Normalise(fmt.Sprintf("Task %d: %s. %s Check: %s", i+1, t.Title, t.Deliverable, t.Check())))
 	}
 	return strings.Join(lines, "\n")
 }
