@@ -12,7 +12,7 @@ import (
 
 // An inbox stores requests. Those that arrive while one commit is being made share the next.
 type inbox struct {
-	river *river.Client[*sql.Tx]
+	river func() *river.Client[*sql.Tx]
 	// writing is held by whoever is making a commit.
 	writing sync.Mutex
 	mu      sync.Mutex
@@ -59,6 +59,6 @@ func (in *inbox) commit() {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), deliveryTimeout)
 	defer cancel()
-	_, b.err = in.river.InsertMany(ctx, jobs)
+	_, b.err = in.river().InsertMany(ctx, jobs)
 	close(b.done)
 }

@@ -14,11 +14,11 @@ import (
 // lineUp puts a long request at the back of its repository's line, where it is pending until advance lets it into the queue.
 func (q *queue) lineUp(ctx context.Context, req event.Request) error {
 	t := newTask(req)
-	round, err := q.river.Insert(ctx, roundJob{t}, &river.InsertOpts{Queue: longQueue, UniqueOpts: oneAtATime, Priority: 2, Pending: true})
+	round, err := q.inserter.Load().Insert(ctx, roundJob{t}, &river.InsertOpts{Queue: longQueue, UniqueOpts: oneAtATime, Priority: 2, Pending: true})
 	if err != nil {
 		return err
 	}
-	if _, err := q.river.Insert(ctx, noticeJob{t, round.Job.ID}, nil); err != nil {
+	if _, err := q.inserter.Load().Insert(ctx, noticeJob{t, round.Job.ID}, nil); err != nil {
 		return err
 	}
 	return q.advance(ctx)

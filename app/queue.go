@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"fmt"
 	"log/slog"
+	"sync/atomic"
 	"time"
 
 	"github.com/riverqueue/river"
@@ -35,8 +36,10 @@ const retention = redeliveryWindow + 24*time.Hour
 
 // A queue is this worker's part in the jobs that all workers share.
 type queue struct {
-	db       *database
-	river    *river.Client[*sql.Tx]
+	db    *database
+	river *river.Client[*sql.Tx]
+	// inserter stores new jobs. It is river, which also wakes its workers, once that has started: before, the two would race.
+	inserter atomic.Pointer[river.Client[*sql.Tx]]
 	inbox    inbox
 	worker   string
 	patience time.Duration
@@ -67,7 +70,12 @@ func newQueue(db *database, s settings, worker string, h handlers, log *slog.Log
 	if err != nil {
 		return nil, fmt.Errorf("preparing the queue: %w", err)
 	}
-	q.inbox.river = q.river
+	early, err := river.NewClient(db.driver, &river.Config{Logger: slog.New(troubleOnly{log.Handler()}), MaxAttempts: maxAttempts})
+	if err != nil {
+		return nil, fmt.Errorf("preparing the inbox: %w", err)
+	}
+	q.inserter.Store(early)
+	q.inbox.river = q.inserter.Load
 	return q, nil
 }
 
@@ -83,6 +91,7 @@ func (q *queue) run(ctx context.Context) error {
 	if err != nil {
 		return unlessEnded(ctx, err)
 	}
+	q.inserter.Store(q.river)
 	q.watch(ctx)
 	<-q.river.Stopped()
 	return nil

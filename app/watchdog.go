@@ -74,7 +74,7 @@ func (q *queue) inspect(ctx context.Context, job *rivertype.JobRow) error {
 			return err
 		}
 		t.Key = strconv.FormatInt(job.ID, 10)
-		_, err := q.river.Insert(ctx, standInJob{t, job.ID}, nil)
+		_, err := q.inserter.Load().Insert(ctx, standInJob{t, job.ID}, nil)
 		return err
 	}
 	return nil
