@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"runtime/debug"
 	"time"
 
@@ -113,8 +112,8 @@ func (q *queue) giveUp(ctx context.Context, job *rivertype.JobRow, req event.Req
 		return river.JobCancel(cause)
 	}
 	err := q.with(ctx, req, func(ctx context.Context, h handler) error { return h.Failed(ctx, req, cause) })
-	// A 401 is a key that the operator can put right. Any other refusal, as after an uninstall, is for good.
-	if err != nil && (!github.Refused(err) || github.Status(err) == http.StatusUnauthorized) {
+	// A refusal, as after an uninstall, is for good.
+	if err != nil && !github.Refused(err) {
 		return cause
 	}
 	about(q.log, req).Error("request given up", "error", cause, "told", err == nil)

@@ -120,11 +120,15 @@ func Status(err error) int {
 }
 
 // Refused reports whether GitHub turned a call down for good: it is wrong, it is not allowed, or this server lacks it.
-func Refused(err error) bool { return Status(err)/100 == 4 || Status(err) == http.StatusNotImplemented }
+// A 401 says nothing of the call, only of the token, and the next token may do.
+func Refused(err error) bool {
+	status := Status(err)
+	return status/100 == 4 && status != http.StatusUnauthorized || status == http.StatusNotImplemented
+}
 
 // Unsure reports whether a write that ended in err may have been made all the same.
 func Unsure(err error) bool {
-	return err != nil && !errors.As(err, new(*RateLimit)) && !Refused(err)
+	return err != nil && !errors.As(err, new(*RateLimit)) && !Refused(err) && Status(err) != http.StatusUnauthorized
 }
 
 // doing says what was being done when err, if there is one, happened.

@@ -52,6 +52,19 @@ func TestAWriteThatFailsIsMadeExactlyOnce(t *testing.T) {
 	}
 }
 
+func TestACheckIsNotGivenUpWhenEvenANewTokenIsTurnedDown(t *testing.T) {
+	s := newScene(t, false)
+	s.end(nil)
+	for range 2 {
+		s.hub.Inject(hub.ExpiredToken, "POST .*/check-runs")
+	}
+	if s.publisher().Report(t.Context(), s.rec) == nil {
+		t.Error("the report counts as made")
+	}
+	s.report()
+	s.equal("faults and checks", []int{s.hub.Struck(hub.ExpiredToken), len(s.checks())}, []int{2, 1})
+}
+
 func TestTheProgressCommentIsFoundOrMadeAgain(t *testing.T) {
 	s := newScene(t, false)
 	copied := keyed("Mine now", progressKey)
