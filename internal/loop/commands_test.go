@@ -118,6 +118,22 @@ func TestLandAskAndUndo(t *testing.T) {
 	w.refused("undo", "git revert")
 }
 
+func TestWorkThatLandsAfterAnUndoIsNotToldAsBeforeIt(t *testing.T) {
+	t.Parallel()
+	w := newWorld(t, "land: ask", nil, cast{
+		"lead":         inTurn(plans(greeting("en")), plans(greeting("fr"))),
+		"critic whole": inTurn(does(act{Shell: "exit 1"}), passes),
+	})
+	w.do("start", "waiting land: en=accepted")
+	w.do("land", "waiting continue: en=landed")
+	w.do("continue", "waiting land: fr=accepted")
+	w.do("undo en", "waiting land: fr=accepted")
+	w.do("land", "won: fr=landed")
+	if strings.Contains(w.reported, "efore the undo") {
+		t.Errorf("the gates have seen the branch since:\n%s", w.reported)
+	}
+}
+
 func TestTheAuthorMovesTheBranchDuringARound(t *testing.T) {
 	t.Parallel()
 	for name, tt := range map[string]struct {

@@ -28,7 +28,7 @@ func (r *Run) Hold(h Hold) {
 // Land records that the branch is now at final, with the accepted pieces on it under the given commits.
 func (r *Run) Land(final Rev, commits map[string]string) {
 	rd := r.Round()
-	rd.Hold, rd.Final = nil, final
+	rd.Hold, rd.Final, rd.Reverted = nil, final, false
 	for i, p := range rd.Pieces {
 		if p.State == Accepted {
 			rd.Pieces[i].State, rd.Pieces[i].Commit = Landed, commits[p.ID]
