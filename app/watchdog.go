@@ -101,7 +101,7 @@ func (q *queue) standIn(ctx context.Context, h handler, job *river.Job[standInJo
 		return nil
 	case err != nil || round.State != rivertype.JobStateRunning || !q.silent(round):
 		return err
-	case !job.Args.Request.Buys() && time.Since(job.CreatedAt) < q.lease-q.patience:
+	case !job.Args.Request.Verb.Buys() && time.Since(job.CreatedAt) < q.lease-q.patience:
 		// Only a round knows its own lock. Any other request would be refused by it, or answered twice.
 		return river.JobSnooze(q.patience / 6)
 	}

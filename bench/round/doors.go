@@ -14,6 +14,7 @@ import (
 	"time"
 
 	"gauntlet/internal/config"
+	"gauntlet/internal/publish"
 	"gauntlet/internal/run"
 	"gauntlet/internal/testbed"
 	"gauntlet/internal/testbed/hub"
@@ -30,7 +31,7 @@ var script = []struct {
 }{
 	{"start", "run", run.Waiting}, {"status", "status", run.Waiting}, {"help", "--help", ""}, {"dismiss", "dismiss", run.Waiting},
 	{"land", "land", run.Waiting}, {"undo", "undo", run.Waiting}, {"continue", "continue", run.Waiting}, {"stop", "stop", run.Stopped},
-	{"prompt", "prompt Finish", ""}, {"debate", "debate idea.md", "deciding"}, {"decide 1 a", "decide 1 a", "passed"},
+	{"prompt", "prompt Finish", ""}, {"debate", "debate idea.md", run.Deciding}, {"decide 1 a", "decide 1 a", run.Passed},
 }
 
 // doors times each command through each door, on a project whose work is held and whose whole is faulted.
@@ -104,9 +105,9 @@ func ask(pull *hub.Pull, verb string) hub.Event {
 // expect checks that the pull request shows the state that the terminal reported.
 func expect(pull *hub.Pull, want run.State) {
 	switch want {
-	case "", "deciding":
-	case "passed":
-		if !slices.Contains(pull.Labels(), "gauntlet:greenlight") {
+	case "", run.Deciding:
+	case run.Passed:
+		if !slices.Contains(pull.Labels(), publish.Greenlight) {
 			log.Panic("the idea did not pass")
 		}
 	default:
@@ -119,7 +120,7 @@ func expect(pull *hub.Pull, want run.State) {
 // mediation leaves one decision open.
 func mediation() puppet.JSON {
 	var marks []puppet.JSON
-	for dimension := range strings.FieldsSeq("problem beneficiary cost success_test overlap urgency") {
+	for _, dimension := range run.Dimensions {
 		marks = append(marks, puppet.JSON{"dimension": dimension, "status": "warn", "reason": "It was argued."})
 	}
 	return puppet.JSON{"summary": "One point is open.", "scorecard": marks,

@@ -41,7 +41,7 @@ func (e *Env) obey(ctx context.Context, c run.Command, base string) error {
 		return err
 	}
 	pages := pageFolder{top: here.top, slug: target.Subject.Slug()}
-	live := e.watch(ctx, pages, c.Verb == run.Start || c.Verb == run.Continue)
+	live := e.watch(ctx, pages, c.Verb.Buys())
 	l.Log = slog.New(live)
 	l.Say = func(text string) { l.Log.Info(text) }
 	l.Progress = live.show
@@ -75,7 +75,7 @@ func (e *Env) obey(ctx context.Context, c run.Command, base string) error {
 	if err := e.Print(out, e.summary(c.Verb, &res.Run, res.Said, out.Page)); err != nil {
 		return err
 	}
-	if (c.Verb == run.Start || c.Verb == run.Continue) && (res.State == run.Stopped || res.State == run.Blocked) {
+	if c.Verb.Buys() && (res.State == run.Stopped || res.State == run.Blocked) {
 		return ExitUnmet
 	}
 	return nil

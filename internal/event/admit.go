@@ -60,12 +60,12 @@ func (j *job) admitCommand(ctx context.Context) (bool, error) {
 	switch {
 	case j.req.Via == ViaTick:
 		return slices.ContainsFunc(talk.All, func(c github.Comment) bool { return c.ID == j.req.Comment && c.Author.Login == j.Repo.Login }), nil
-	case j.req.Buys() && j.req.Via != ViaButton:
+	case j.req.Verb.Buys() && j.req.Via != ViaButton:
 		j.req.Seen = newestReport(talk, j.req)
 	case j.req.Verb == run.Dismiss:
 		j.req.Text = naming(asked.Findings()[j.req.Thread], j.req.Text)
 	}
-	if j.req.OnIssue || !j.req.Buys() {
+	if j.req.OnIssue || !j.req.Verb.Buys() {
 		return true, nil
 	}
 	return j.pin(ctx)

@@ -99,7 +99,7 @@ func (h *Handler) Failed(ctx context.Context, req Request, cause error) error {
 		return err
 	}
 	failure := &run.Refusal{Why: "Gauntlet met an error that it could not get past.", Cure: "Ask again once it is mended.", Log: cause.Error()}
-	if req.Buys() {
+	if req.Verb.Buys() {
 		failure.Cure = "If a round had begun, its finished steps are saved and it can be resumed. Otherwise, ask again."
 		failure.Try = run.Continue
 	}

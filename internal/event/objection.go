@@ -20,7 +20,7 @@ func (j *job) objection(ctx context.Context, pull github.Pull) (*run.Refusal, er
 		return &run.Refusal{Why: "This pull request is closed.", Cure: "Reopen it, then ask again."}, nil
 	case pull.Head.Repo.Name == "":
 		return &run.Refusal{Why: "The fork that this pull request came from has been deleted.", Cure: "Open a new pull request from a branch that exists."}, nil
-	case j.req.Buys() && pull.Fork() && j.req.Head != pull.Head.SHA:
+	case j.req.Verb.Buys() && pull.Fork() && j.req.Head != pull.Head.SHA:
 		return &run.Refusal{Why: "The fork has been pushed to since this was asked.", Cure: "Read the new commits, then ask again.", Try: j.req.Verb}, nil
 	case j.req.Verb == run.Continue:
 		return nil, nil // The loop holds it to the report that it saw.

@@ -82,8 +82,5 @@ func (r Request) Long() bool {
 	return false
 }
 
-// Buys reports whether the request is for a round.
-func (r Request) Buys() bool { return r.Verb == run.Start || r.Verb == run.Continue }
-
 // ends reports whether the request is a close or the removal of the label, which happen with or without a run.
 func (r Request) ends() bool { return r.Via == ViaClose || r.Via == ViaLabel && r.Verb == run.Stop }

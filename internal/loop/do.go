@@ -60,11 +60,10 @@ func lockedOut(busy *workbench.Busy) *run.Refusal {
 
 func (d *desk) carryOut(ctx context.Context, c run.Command) (said string, err error) {
 	r := &d.run
-	buys := c.Verb == run.Start || c.Verb == run.Continue
 	switch {
 	case r.Repeats(c) && r.Owed(c) != nil:
 		return "", cmp.Or[error](d.catchUp(ctx, c), r.Owed(c))
-	case buys && r.Repeats(c):
+	case c.Verb.Buys() && r.Repeats(c):
 		return "", d.resume(ctx, c)
 	case r.Repeats(c):
 		return "", d.catchUp(ctx, c)

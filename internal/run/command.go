@@ -22,6 +22,9 @@ const (
 	Close    Verb = "close"
 )
 
+// Buys reports whether v asks for a round.
+func (v Verb) Buys() bool { return v == Start || v == Continue }
+
 // A Command is one request, from someone already known to be allowed to make it.
 type Command struct {
 	Verb Verb

@@ -107,7 +107,7 @@ func (e *egress) fail(w http.ResponseWriter, r *http.Request, err error) {
 	http.Error(w, fmt.Sprintf("Gauntlet could not reach %s.", host), http.StatusBadGateway)
 }
 
-// mostRefusals ends a download that has reached nothing. Left alone, npm retries each package in turn for half an hour.
+// mostRefusals ends a download that has reached nothing. Left alone, npm retries each package in turn, for many minutes.
 const mostRefusals = 20
 
 func (e *egress) note(host string) {
